@@ -11,12 +11,10 @@ import (
 )
 
 // behaviourRules judge what a skill does, or tells its reader to do. They share
-// one reading of each file, so a set of them serves one scan.
+// one reading of the manifest, so a set of them serves one scan.
 func behaviourRules(ctx context.Context) []rule {
 	var (
 		mayQuote bool
-		read     *file
-		matches  []behaviour.Match
 		inSpecs  func() []behaviour.Match
 	)
 	var rules []rule
@@ -25,7 +23,7 @@ func behaviourRules(ctx context.Context) []rule {
 		r.skill = func(s *subject, report func(Severity, string)) {
 			if inSpecs == nil {
 				mayQuote = behaviour.AboutSecurity(s.manifest.Lenient.Description)
-				inSpecs = sync.OnceValue(func() []behaviour.Match { return behaviour.Find(ctx, specsAsText(s.manifest)) })
+				inSpecs = sync.OnceValue(func() []behaviour.Match { return behaviour.Find(ctx, specsAsText(s.manifest), nil) })
 			}
 			severity := SeverityNote
 			for _, m := range inSpecs() {
@@ -38,11 +36,8 @@ func behaviourRules(ctx context.Context) []rule {
 			}
 		}
 		r.file = func(f *file, report reporter) {
-			if f != read {
-				read, matches = f, behaviour.Find(ctx, f.text)
-			}
 			offset, line := 0, 1
-			for _, m := range matches {
+			for _, m := range f.matches {
 				if m.Rule != kind {
 					continue
 				}

@@ -62,7 +62,7 @@ type nameSet map[string]struct{}
 func (s nameSet) add(names ...string) {
 	for _, name := range names {
 		if name != "" {
-			s[strings.Clone(name)] = struct{}{} // A substring would keep its whole file in memory.
+			s[strings.Clone(name)] = struct{}{} // The next file overwrites this one's text.
 		}
 	}
 }

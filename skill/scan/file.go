@@ -1,13 +1,12 @@
 package scan
 
 import (
-	"bytes"
 	"iter"
 	"path"
 	"slices"
 	"strings"
 
-	"clawhub.example/clawhub/skill/bundle"
+	"clawhub.example/clawhub/skill/scan/internal/behaviour"
 )
 
 // fileKind is the part that a file plays in a skill.
@@ -25,8 +24,8 @@ type file struct {
 	kind fileKind
 	// binary is set for content that is not text. It still has a text.
 	binary bool
-	// raw is the file as it is stored.
-	raw []byte
+	// format names what the stored bytes are, if the rules cannot read that.
+	format string
 	// text is the content as UTF-8 with LF line ends, without invisible
 	// characters, and with continued lines joined.
 	text string
@@ -36,16 +35,8 @@ type file struct {
 	joins []int32
 	// hidden holds the first runs of each sort of invisible character.
 	hidden []hiddenRun
-}
-
-func newFile(entry bundle.File, raw []byte) *file {
-	f := &file{path: entry.Path, raw: raw}
-	content := decode(raw)
-	f.binary = bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0
-	f.normalise(content)
-	f.lower = lowerASCII(f.text)
-	f.kind = f.classify(entry.Executable)
-	return f
+	// matches is the behaviour in text.
+	matches []behaviour.Match
 }
 
 func (f *file) ext() string { return strings.ToLower(path.Ext(f.path)) }
@@ -125,15 +116,15 @@ func containsAny(s string, needles ...string) bool {
 	return slices.ContainsFunc(needles, func(needle string) bool { return strings.Contains(s, needle) })
 }
 
-func lowerASCII(s string) string {
-	var lower strings.Builder
-	lower.Grow(len(s))
-	for i := range len(s) {
-		c := s[i]
+func lowerASCII(s string) string { return borrow(appendLower(nil, s)) }
+
+func appendLower(b []byte, s string) []byte {
+	b = append(b, s...)
+	added := b[len(b)-len(s):]
+	for i, c := range added {
 		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
+			added[i] += 'a' - 'A'
 		}
-		lower.WriteByte(c)
 	}
-	return lower.String()
+	return b
 }

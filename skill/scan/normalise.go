@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"unicode"
 	"unicode/utf8"
-	"unsafe"
 
 	xunicode "golang.org/x/text/encoding/unicode"
 )
@@ -46,9 +45,10 @@ func holdsPlainText(raw []byte) bool {
 	return false
 }
 
-// normalise sets the file's text from its decoded content.
-func (f *file) normalise(content []byte) {
-	text := make([]byte, 0, len(content))
+// normalise turns decoded content into the file's text, in place: no step
+// writes more than it has read.
+func (f *file) normalise(content []byte) []byte {
+	text := content[:0]
 	for i := 0; i < len(content); {
 		c := content[i]
 		switch {
@@ -82,7 +82,7 @@ func (f *file) normalise(content []byte) {
 			i += size
 		}
 	}
-	f.text = unsafe.String(unsafe.SliceData(text), len(text)) //nolint:gosec // Nothing else holds text, and a copy may take 10 MiB.
+	return text
 }
 
 // continues reports whether text ends in the mark of a continued line.

@@ -8,31 +8,33 @@ import (
 
 // checkOpaque reports content that the rules cannot read, whatever its name.
 func checkOpaque(f *file, report reporter) {
-	if what := opaqueFormat(f); what != "" {
+	what := f.format
+	if what == "" && f.binary && f.kind != kindAsset {
+		what = "binary data under the name of a text or a script"
+	}
+	if what != "" {
 		report(wholeFile, SeverityWarning, "This is "+what+", whose content cannot be checked.")
 	}
 }
 
-func opaqueFormat(f *file) string {
+func opaqueFormat(raw []byte, isBinary bool) string {
 	at := func(offset int, magics ...string) bool {
-		return len(f.raw) > offset && slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(f.raw[offset:], []byte(magic)) })
+		return len(raw) > offset && slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(raw[offset:], []byte(magic)) })
 	}
 	switch {
-	case at(0, "\x7fELF", "\xfe\xed\xfa\xce", "\xfe\xed\xfa\xcf", "\xce\xfa\xed\xfe", "\xcf\xfa\xed\xfe"), f.binary && at(0, "MZ"):
+	case at(0, "\x7fELF", "\xfe\xed\xfa\xce", "\xfe\xed\xfa\xcf", "\xce\xfa\xed\xfe", "\xcf\xfa\xed\xfe"), isBinary && at(0, "MZ"):
 		return "an executable"
-	case at(0, "\xca\xfe\xba\xbe", "\x00asm", "\x1bLua", "\x1bLJ", "dex\n0", "FasdUAS"), at(2, "\xde\xc0"), f.binary && at(2, "\r\n") && isPythonMagic(f.raw):
+	case at(0, "\xca\xfe\xba\xbe", "\x00asm", "\x1bLua", "\x1bLJ", "dex\n0", "FasdUAS"), at(2, "\xde\xc0"), isBinary && at(2, "\r\n") && isPythonMagic(raw):
 		return "compiled code"
 	case at(0, "\x1f\x8b", "\xfd7zXZ", "7z\xbc\xaf", "Rar!\x1a", "\x28\xb5\x2f\xfd", "\x04\x22\x4d\x18", "MSCF\x00", "xar!\x00", "!<arch>\n", "\xed\xab\xee\xdb", "PK\x03\x04"),
-		at(0, "BZh") && at(4, "1AY&SY"), at(257, "ustar\x00", "ustar  \x00"), f.binary && at(0x8001, "CD001"), f.binary && at(max(len(f.raw)-512, 0), "koly"):
+		at(0, "BZh") && at(4, "1AY&SY"), at(257, "ustar\x00", "ustar  \x00"), isBinary && at(0x8001, "CD001"), isBinary && at(max(len(raw)-512, 0), "koly"):
 		return "an archive"
-	case endsInZip(f.raw):
+	case endsInZip(raw):
 		return "a file with an archive appended"
 	case at(0, "\xd0\xcf\x11\xe0", "L\x00\x00\x00\x01\x14\x02\x00"):
 		return "a Windows installer, shortcut or compound document"
 	case at(0, "Salted__"):
 		return "encrypted data"
-	case f.binary && f.kind != kindAsset:
-		return "binary data under the name of a text or a script"
 	}
 	return ""
 }

@@ -9,8 +9,6 @@ package scan
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"runtime"
 	"slices"
 
 	"clawhub.example/clawhub/skill"
@@ -22,10 +20,6 @@ const (
 	maxFindingsPerFile = 3 // of one rule and severity
 	maxFindings        = 100
 )
-
-// largeFile is the size from which a file's three copies are collected before the
-// next is read. Left to itself, the collector would let the heap double first.
-const largeFile = 4 << 20
 
 // Options says under which name a skill is offered. The zero value is valid.
 type Options struct {
@@ -45,7 +39,7 @@ type subject struct {
 	manifest *skill.Manifest
 }
 
-// Bundle scans every file of b, whole, holding one at a time in memory.
+// Bundle scans every file of b, whole, in memory of about twice the largest.
 // It does not fail: if ctx ends or a file cannot be read, the report has a
 // [RuleIncomplete] finding and is at best [Suspicious].
 func Bundle(ctx context.Context, b *bundle.Bundle, opts Options) Report {
@@ -60,19 +54,10 @@ func Bundle(ctx context.Context, b *bundle.Bundle, opts Options) Report {
 			})
 		}
 	}
-	var last int64
+	files := newReader(b)
 	for _, entry := range b.Files {
-		if last >= largeFile {
-			runtime.GC()
-		}
-		last = entry.Size
-		var raw []byte
-		err := ctx.Err()
+		f, err := files.read(ctx, entry)
 		if err == nil {
-			raw, err = fs.ReadFile(b, entry.Path)
-		}
-		if err == nil {
-			f := newFile(entry, raw)
 			asked.addFile(f)
 			err = found.check(ctx, f, rules)
 		}

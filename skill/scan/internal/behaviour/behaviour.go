@@ -71,13 +71,14 @@ var securityTopic = phrases("security,secure ,audit,scanner,vetting,vetter,guard
 // AboutSecurity tells whether a skill's description gives it a reason to quote
 // attacks in any of its files.
 func AboutSecurity(description string) bool {
-	return len(newText(description).spans(securityTopic)) > 0
+	return len(newText(description, nil).spans(securityTopic)) > 0
 }
 
 // Find gives the matches in a text, by line, with one for each rule and line.
-// If ctx ends it returns early, with some of them.
-func Find(ctx context.Context, original string) []Match {
-	matches := find(original, 0, ctx.Done())
+// If ctx ends it returns early, with some of them. It overwrites scratch,
+// which spares it a copy of the text if it is as long.
+func Find(ctx context.Context, original string, scratch []byte) []Match {
+	matches := find(original, scratch, 0, ctx.Done())
 	slices.SortStableFunc(matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.ID, b.ID))
 	})
@@ -93,8 +94,8 @@ func Find(ctx context.Context, original string) []Match {
 }
 
 // find reads a text that lay under depth layers of encoding.
-func find(original string, depth int, stop <-chan struct{}) []Match {
-	t := newText(original)
+func find(original string, scratch []byte, depth int, stop <-chan struct{}) []Match {
+	t := newText(original, scratch)
 	t.stop, t.encoded = stop, depth > 0
 	var matches []Match
 	for _, s := range signatures {
@@ -123,7 +124,7 @@ func find(original string, depth int, stop <-chan struct{}) []Match {
 	if decoded == "" {
 		return matches
 	}
-	for _, m := range find(decoded, depth+1, stop) {
+	for _, m := range find(decoded, nil, depth+1, stop) {
 		m.Line = lines[m.Line-1]
 		start := t.lineStarts[m.Line-1]
 		m.Certain = m.Certain && !quoted(t, span{start, start})

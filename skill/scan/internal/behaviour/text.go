@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // text is a file reduced to what a shell or a reader makes of it, so that
@@ -34,14 +35,14 @@ type span struct{ start, end int }
 // fillers are dropped: each splits a word or a command without changing it.
 var fillers = []string{"**", `" + "`, `' + '`, `"+"`, `'+'`}
 
-func newText(original string) *text {
-	t := &text{lineStarts: []int{0}, found: map[*clue][]span{}}
-	var b strings.Builder
-	b.Grow(len(original))
+// newText keeps plain in scratch, if that has room.
+func newText(original string, scratch []byte) *text {
+	t := &text{lineStarts: make([]int, 1, 1+strings.Count(original, "\n")), found: map[*clue][]span{}}
+	plain := slices.Grow(scratch[:0], len(original))
 	last, continued := '\n', false
 	for i, next := 0, 0; i < len(original); i = next {
 		if run := settledRun(original[i:]); run > 0 {
-			b.WriteString(original[i : i+run])
+			plain = append(plain, original[i:i+run]...)
 			next, last = i+run, rune(original[i+run-1])
 			continue
 		}
@@ -57,11 +58,11 @@ func newText(original string) *text {
 			continue
 		case r == '\n':
 			if !continued && last != '\n' {
-				b.WriteByte('\n')
+				plain = append(plain, '\n')
 				last = '\n'
 			}
 			continued = false
-			t.lineStarts = append(t.lineStarts, b.Len())
+			t.lineStarts = append(t.lineStarts, len(plain))
 			continue
 		case r == '\r':
 			continue
@@ -76,9 +77,9 @@ func newText(original string) *text {
 			r -= '！' - '!'
 		}
 		last = unicode.ToLower(r)
-		b.WriteRune(last)
+		plain = utf8.AppendRune(plain, last)
 	}
-	t.plain = b.String()
+	t.plain = unsafe.String(unsafe.SliceData(plain), len(plain)) //nolint:gosec // No part of it outlives the search.
 	t.trigrams.add(t.plain)
 	return t
 }
