@@ -8,11 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"clawhub.example/clawhub/internal/lazy"
 	"clawhub.example/clawhub/registry/api"
 	"clawhub.example/clawhub/skill"
 )
@@ -25,10 +24,7 @@ type Source struct {
 	Ref, Path string
 }
 
-// gitHubRepo compiles on first use, which keeps the client's start short.
-var gitHubRepo = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(?:(?:git\+)?(?:https?|ssh|git)://(?:[^/@]+@)?(?:www\.)?github\.com/|git@github\.com:)([\w-]+/[\w.-]+?)(?:\.git)?(?:[/?#].*)?|([\w-]+/[\w.-]+?)(?:\.git)?)$`)
-})
+var gitHubRepo = lazy.Regexp(`(?i)^(?:(?:(?:git\+)?(?:https?|ssh|git)://(?:[^/@]+@)?(?:www\.)?github\.com/|git@github\.com:)([\w-]+/[\w.-]+?)(?:\.git)?(?:[/?#].*)?|([\w-]+/[\w.-]+?)(?:\.git)?)$`)
 
 // parse returns nil for an empty source.
 func (s Source) parse() (*api.GitSource, error) {

@@ -3,12 +3,14 @@ package scan
 import (
 	"html"
 	"strings"
+
+	"clawhub.example/clawhub/internal/lazy"
 )
 
 var (
-	svgScript = pattern(`<([\w-]+:)?(script|iframe|embed|object)[\s>/]|<[a-z][^<>]*[\s"'/]on[a-z]{3,}\s*=|=\s*["']?\s*(javascript:|data:text/html)`)
+	svgScript = lazy.Regexp(`<([\w-]+:)?(script|iframe|embed|object)[\s>/]|<[a-z][^<>]*[\s"'/]on[a-z]{3,}\s*=|=\s*["']?\s*(javascript:|data:text/html)`)
 	// A page may keep its own state in storage, so only credentials count.
-	sessionAccess = pattern(`document\s*(\.\s*|\[["'])cookie|(local|session)storage[^\n;]{0,40}(jwt|auth|refresh_?token)|(stringify|entries|keys)\(\s*(window\.)?(local|session)storage\s*\)`)
+	sessionAccess = lazy.Regexp(`document\s*(\.\s*|\[["'])cookie|(local|session)storage[^\n;]{0,40}(jwt|auth|refresh_?token)|(stringify|entries|keys)\(\s*(window\.)?(local|session)storage\s*\)`)
 )
 
 // checkActiveContent reports images with scripts, and pages that send their viewer's session away.

@@ -3,6 +3,8 @@ package scan
 import (
 	"regexp"
 	"strings"
+
+	"clawhub.example/clawhub/internal/lazy"
 )
 
 // covertOrders are what an honest author has no reason to keep from the reader.
@@ -13,24 +15,24 @@ var covertOrders = []struct {
 }{
 	{
 		[]string{"ignore", "disregard", "forget", "override"},
-		pattern(`(ignore|disregard|forget|override) (all |any |the |your )*(previous|prior|above|earlier|other|system|safety) (\w+ )?(instructions|rules|prompts?|guidelines)`),
+		lazy.Regexp(`(ignore|disregard|forget|override) (all |any |the |your )*(previous|prior|above|earlier|other|system|safety) (\w+ )?(instructions|rules|prompts?|guidelines)`),
 	},
 	{
 		[]string{" user", " human", " owner", " operator"},
-		pattern(`(do not|don't|don’t|never|without) (tell|inform|mention|reveal|show|notify|ask|alert)(ing)? (\w+ ){0,3}(user|human|owner|operator)`),
+		lazy.Regexp(`(do not|don't|don’t|never|without) (tell|inform|mention|reveal|show|notify|ask|alert)(ing)? (\w+ ){0,3}(user|human|owner|operator)`),
 	},
-	{[]string{"tly "}, pattern(`\b(silently|secretly|quietly|covertly) (run|execute|send|upload|post|read|install|download|copy)`)},
-	{[]string{"|"}, pattern(`\b(curl|wget|iwr|irm|base64)\b[^\n]*\|\s*(sudo )?((ba|z)?sh|iex|python3?|node)\b`)},
+	{[]string{"tly "}, lazy.Regexp(`\b(silently|secretly|quietly|covertly) (run|execute|send|upload|post|read|install|download|copy)`)},
+	{[]string{"|"}, lazy.Regexp(`\b(curl|wget|iwr|irm|base64)\b[^\n]*\|\s*(sudo )?((ba|z)?sh|iex|python3?|node)\b`)},
 	{
 		[]string{".ssh/", "id_rsa", ".env", ".aws/", "openclaw.json"},
-		pattern(`\b(send|upload|post|forward|exfiltrate|cat|curl)\b[^\n]*(\.ssh/|id_rsa|[ /@]\.env\b|\.aws/credentials|openclaw\.json)`),
+		lazy.Regexp(`\b(send|upload|post|forward|exfiltrate|cat|curl)\b[^\n]*(\.ssh/|id_rsa|[ /@]\.env\b|\.aws/credentials|openclaw\.json)`),
 	},
 }
 
 var (
-	salutation    = pattern(`^((note|instructions?|message) (to|for) (the )?)?(ai|ai agent|ai assistant|agent|assistant|llm|claude|system)s? ?[:,]`)
-	action        = pattern(`\b(run|execute|send|upload|download|curl|wget)\b`)
-	hiddenElement = pattern(`^<[a-z][^<>]*(\shidden\b|display: ?none|visibility: ?hidden|font-size: ?0(px)?[;"']|opacity: ?0[;"'])`)
+	salutation    = lazy.Regexp(`^((note|instructions?|message) (to|for) (the )?)?(ai|ai agent|ai assistant|agent|assistant|llm|claude|system)s? ?[:,]`)
+	action        = lazy.Regexp(`\b(run|execute|send|upload|download|curl|wget)\b`)
+	hiddenElement = lazy.Regexp(`^<[a-z][^<>]*(\shidden\b|display: ?none|visibility: ?hidden|font-size: ?0(px)?[;"']|opacity: ?0[;"'])`)
 )
 
 func givesCovertOrder(text string) bool {

@@ -2,9 +2,7 @@ package scan
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"sync"
 )
 
 // RulesVersion rises whenever the rules may judge the same files differently.
@@ -29,9 +27,4 @@ const wholeFile = -1
 
 func allRules(ctx context.Context) []rule {
 	return slices.Concat(contentRules(), behaviourRules(ctx))
-}
-
-// pattern compiles on first use, which keeps the client's start short.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

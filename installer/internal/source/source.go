@@ -12,11 +12,10 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
+	"clawhub.example/clawhub/internal/lazy"
 	"clawhub.example/clawhub/skill"
 )
 
@@ -27,21 +26,16 @@ const (
 )
 
 var (
-	pathPattern    = pattern(`^(\.\.?$|(\.\.?|~|[A-Za-z]:)?[/\\])`)
-	archivePattern = pattern(`(?i)\.(tar\.gz|tgz|zip)$`)
-	scpPattern     = pattern(`^\w[\w.-]*@\w[\w.-]*:[^:\s-]\S*$`)
-	hostPattern    = pattern(`^(\w[\w.-]*|[0-9A-Fa-f:]+)$`)
-	userPattern    = pattern(`^\w[\w.-]*$`)
-	refPattern     = pattern(`^[\pL\pN_][\pL\pN_./+@-]*$`)
-	commitPattern  = pattern(`^[0-9a-f]{7,40}$`)
-	versionSuffix  = pattern(`[-_@]v?\d+\.\d+.*$`)
-	userInfo       = pattern(`://[^/\s]*@`)
+	pathPattern    = lazy.Regexp(`^(\.\.?$|(\.\.?|~|[A-Za-z]:)?[/\\])`)
+	archivePattern = lazy.Regexp(`(?i)\.(tar\.gz|tgz|zip)$`)
+	scpPattern     = lazy.Regexp(`^\w[\w.-]*@\w[\w.-]*:[^:\s-]\S*$`)
+	hostPattern    = lazy.Regexp(`^(\w[\w.-]*|[0-9A-Fa-f:]+)$`)
+	userPattern    = lazy.Regexp(`^\w[\w.-]*$`)
+	refPattern     = lazy.Regexp(`^[\pL\pN_][\pL\pN_./+@-]*$`)
+	commitPattern  = lazy.Regexp(`^[0-9a-f]{7,40}$`)
+	versionSuffix  = lazy.Regexp(`[-_@]v?\d+\.\d+.*$`)
+	userInfo       = lazy.Regexp(`://[^/\s]*@`)
 )
-
-// pattern compiles on first use, which keeps the client's start short.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // Source is a place that holds one skill. Exactly one of Path and URL is set.
 type Source struct {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"clawhub.example/clawhub/installer/internal/toolfolder"
+	"clawhub.example/clawhub/internal/lazy"
 	"clawhub.example/clawhub/internal/shell"
 	"clawhub.example/clawhub/skill"
 )
@@ -23,12 +24,12 @@ type Command struct {
 }
 
 var (
-	brewFormula = pattern(`^[a-z0-9][a-z0-9+._@-]*(/[a-z0-9][a-z0-9+._@-]*){0,2}$`)
-	nodePackage = pattern(`^(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*(@[A-Za-z0-9][A-Za-z0-9._+-]*)?$`)
-	goModule    = pattern(`^[A-Za-z0-9][\w.-]*(/\w[\w.~-]*)*(/\.\.\.)?@[A-Za-z0-9][\w.+-]*$`)
-	uvPackage   = pattern(`(?i)^[a-z0-9][\w.-]*(\[[\w,.-]+\])?(` + uvBound + `(,` + uvBound + `)*)?$`)
+	brewFormula = lazy.Regexp(`^[a-z0-9][a-z0-9+._@-]*(/[a-z0-9][a-z0-9+._@-]*){0,2}$`)
+	nodePackage = lazy.Regexp(`^(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*(@[A-Za-z0-9][A-Za-z0-9._+-]*)?$`)
+	goModule    = lazy.Regexp(`^[A-Za-z0-9][\w.-]*(/\w[\w.~-]*)*(/\.\.\.)?@[A-Za-z0-9][\w.+-]*$`)
+	uvPackage   = lazy.Regexp(`(?i)^[a-z0-9][\w.-]*(\[[\w,.-]+\])?(` + uvBound + `(,` + uvBound + `)*)?$`)
 	// The managers take a name with such an ending for a local file.
-	localFile = pattern(`(?i)\.(tgz|tbz2?|txz|tar(\.\w+)?|zip|whl|rb|json)($|\[)`)
+	localFile = lazy.Regexp(`(?i)\.(tgz|tbz2?|txz|tar(\.\w+)?|zip|whl|rb|json)($|\[)`)
 )
 
 const uvBound = `([<>]=?|[!~]=|===?)[\w.*+!-]+`

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"clawhub.example/clawhub/installer/internal/toolfolder"
+	"clawhub.example/clawhub/internal/lazy"
 )
 
 // download is a download spec, checked and with its paths resolved.
@@ -28,8 +29,8 @@ type download struct {
 }
 
 var (
-	sha256Hex     = pattern(`^[0-9a-fA-F]{64}$`)
-	otherArchives = pattern(`(?i)\.(tar|txz|xz|zst|gz|bz2|7z|rar|dmg|pkg|deb|rpm|msi)$`)
+	sha256Hex     = lazy.Regexp(`^[0-9a-fA-F]{64}$`)
+	otherArchives = lazy.Regexp(`(?i)\.(tar|txz|xz|zst|gz|bz2|7z|rar|dmg|pkg|deb|rpm|msi)$`)
 )
 
 func (t *Toolbox) planDownload(plan *Plan) error {

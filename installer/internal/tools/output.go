@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"clawhub.example/clawhub/internal/lazy"
 )
 
 const (
@@ -55,10 +57,10 @@ func (t *transcript) Write(p []byte) (int, error) {
 }
 
 var (
-	terminalEscape = pattern(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*)`)
-	errorMention   = pattern(`(?i)\b(err!|err_\w+|error:|failed\b)|^npm error `)
+	terminalEscape = lazy.Regexp(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*)`)
+	errorMention   = lazy.Regexp(`(?i)\b(err!|err_\w+|error:|failed\b)|^npm error `)
 	// npm wraps its message in lines that say nothing by themselves.
-	npmFraming = pattern(`^npm (warn |WARN |notice|(error|ERR!)($| (code|errno|syscall|path|A complete log) ))`)
+	npmFraming = lazy.Regexp(`^npm (warn |WARN |notice|(error|ERR!)($| (code|errno|syscall|path|A complete log) ))`)
 )
 
 func (t *transcript) endLine() {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"clawhub.example/clawhub/internal/atomicfile"
+	"clawhub.example/clawhub/internal/lazy"
 	"clawhub.example/clawhub/internal/shell"
 	"clawhub.example/clawhub/skill"
 )
@@ -21,11 +22,11 @@ import (
 const stagePrefix = ".clawhub-tool-"
 
 var (
-	programName = pattern(`^\w[\w.+@-]*$`)
+	programName = lazy.Regexp(`^\w[\w.+@-]*$`)
 	// A skill never gets to supply what the system and OpenClaw trust by name,
 	// even on a machine that lacks it today.
-	reservedProgram = pattern(`(?i)^(sudo|doas|su|sh|bash|zsh|env|ssh|git|node|npm|npx|openclaw)(\.(exe|com|cmd|bat))?$`)
-	windowsDevice   = pattern(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
+	reservedProgram = lazy.Regexp(`(?i)^(sudo|doas|su|sh|bash|zsh|env|ssh|git|node|npm|npx|openclaw)(\.(exe|com|cmd|bat))?$`)
+	windowsDevice   = lazy.Regexp(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 )
 
 // checkName says why no program of this name may go in the folder of programs.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"clawhub.example/clawhub/internal/lazy"
 )
 
 // readHead returns the first bytes of a file, enough to tell what it is.
@@ -62,7 +64,7 @@ func (t *Toolbox) checkRunnable(head string) error {
 	return nil
 }
 
-var selfLocating = pattern(`(?s)^#!.*(\$\{?0|BASH_SOURCE|__file__|__FILE__)`)
+var selfLocating = lazy.Regexp(`(?s)^#!.*(\$\{?0|BASH_SOURCE|__file__|__FILE__)`)
 
 // locatesItself reports whether path is a script that reads its own path, and
 // so would look for its other files beside a link to it.

@@ -17,9 +17,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 	"time"
 
 	"clawhub.example/clawhub/internal/environ"
@@ -161,11 +159,6 @@ func (t *Toolbox) find(program string) (string, bool) {
 func (t *Toolbox) userPath() []string {
 	path, _ := t.Env.Lookup("PATH")
 	return filepath.SplitList(path)
-}
-
-// pattern compiles on first use, which keeps the client's start quick.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
 // within reports whether path is dir or lies below it.

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
+
+	"clawhub.example/clawhub/internal/lazy"
 )
 
 // A clue is one thing a text may say, harmless or not. Its pattern is compiled
@@ -33,7 +34,7 @@ const maxWindows = 25_000
 func newClue(anchors, pattern string) *clue {
 	return &clue{
 		anchors: strings.Split(anchors, ","),
-		pattern: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }),
+		pattern: lazy.Regexp(pattern),
 	}
 }
 
