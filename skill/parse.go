@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/internal/jstext"
 	"clawhub.example/clawhub/internal/skilldir"
 )
@@ -70,12 +71,9 @@ func findManifest(fsys fs.FS) (name string, data []byte, drop *Drop) {
 	if err == nil {
 		return ManifestName, data, nil
 	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err // the system call's name helps nobody
-	}
 	name, drop = ManifestName, &Drop{
 		Reason:  DropUnreadable,
-		Message: fmt.Sprintf("%s cannot be read: %v", ManifestName, err),
+		Message: fmt.Sprintf("%s cannot be read: %v", ManifestName, fileio.Cause(err)),
 		Fix:     "make it a regular file that you may read",
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -101,7 +99,7 @@ func readManifest(fsys fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
+		return nil, fileio.ErrNotRegular
 	}
 	file, err := fsys.Open(name)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/internal/json5"
 )
 
@@ -115,10 +116,10 @@ func (f configFile) lineOf(path ...string) int {
 
 // read parses one file. The chain holds the files that led to it.
 func (r *configReader) read(path string, limit int, chain []string) (any, *ConfigError) {
-	data, _, err := readFile(path, limit)
+	data, _, err := fileio.Read(path, limit)
 	switch {
 	case err != nil:
-		return nil, &ConfigError{File: path, Message: "it cannot be read: " + cause(err), Fix: "make it a file that you can read"}
+		return nil, &ConfigError{File: path, Message: "it cannot be read: " + fileio.Cause(err).Error(), Fix: "make it a file that you can read"}
 	case len(data) > limit:
 		return nil, &ConfigError{File: path, Message: fmt.Sprintf("it is larger than %d MiB", limit>>20), Fix: "shorten it"}
 	case isUTF16(data):

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 const maxEnvFileBytes = 1 << 20
@@ -26,12 +28,12 @@ func (m *Machine) envFile() string { return filepath.Join(m.stateDir, ".env") }
 
 // loadEnvFile returns the names of the variables that it set.
 func (m *Machine) loadEnvFile(path string, accept func(name string) bool) (names []string) {
-	data, _, err := readFile(path, maxEnvFileBytes)
+	data, _, err := fileio.Read(path, maxEnvFileBytes)
 	switch {
 	case isAbsent(err) || isDir(path): // .env is a usual name for a Python environment
 		return nil
 	case err != nil:
-		m.warn(fmt.Sprintf("%s is ignored: %s", m.Abbreviate(path), cause(err)), "make it a file that you can read")
+		m.warn(fmt.Sprintf("%s is ignored: %s", m.Abbreviate(path), fileio.Cause(err)), "make it a file that you can read")
 		return nil
 	case len(data) > maxEnvFileBytes:
 		m.warn(m.Abbreviate(path)+" is ignored: it is larger than 1 MiB", "shorten it")

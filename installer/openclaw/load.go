@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/skill"
 )
 
@@ -89,9 +90,9 @@ func (m *Machine) readManifest(c candidate, r root, limit int) (manifest *skill.
 	if err == nil && link.Mode()&os.ModeSymlink != 0 && exists(file) && !within(c.realDir, realPath(file)) {
 		return refuse(skill.DropUnreadable, "SKILL.md is a link to a file outside the skill's folder", "replace the link by a copy of the file")
 	}
-	data, info, err := readFile(file, max(limit, skill.MaxManifestBytes))
+	data, info, err := fileio.Read(file, max(limit, skill.MaxManifestBytes))
 	if err != nil {
-		return refuse(skill.DropUnreadable, "SKILL.md cannot be read: "+cause(err), "make "+m.Abbreviate(file)+" a file that you can read")
+		return refuse(skill.DropUnreadable, "SKILL.md cannot be read: "+fileio.Cause(err).Error(), "make "+m.Abbreviate(file)+" a file that you can read")
 	}
 	manifest = skill.ParseLimit(data, filepath.Base(c.dir), limit)
 	switch {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/internal/json5"
 )
 
@@ -85,7 +86,7 @@ func (m *Machine) pluginEnabled(id string, origin pluginOrigin, manifest object)
 
 // readObject returns the object in a file that OpenClaw ignores when it is absent or broken.
 func readObject(path string, limit int) object {
-	data, _, err := readFile(path, limit)
+	data, _, err := fileio.Read(path, limit)
 	if err != nil || len(data) > limit {
 		return nil
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 // root is a folder that is searched for skills.
@@ -91,7 +93,7 @@ func (m *Machine) findPackage(searchPath []string) string {
 	}
 	// A shim or wrapper script names the package's entry point.
 	const maxShimBytes = 16 << 10
-	script, _, _ := readFile(command, maxShimBytes)
+	script, _, _ := fileio.Read(command, maxShimBytes)
 	dir := filepath.Dir(command)
 	expand := strings.NewReplacer("$basedir", dir, "%~dp0", dir+"/", "%dp0%", dir, "${HOME}", m.home, "$HOME", m.home, `\`, "/")
 	quoted := strings.FieldsFunc(string(script), func(r rune) bool { return r == '"' || r == '\'' || r == '\n' })

@@ -11,7 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"syscall"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 // TempPattern matches the temporary files that a killed process may leave.
@@ -96,8 +97,7 @@ func SyncDir(dir string) error {
 }
 
 func syncPath(path string, access int) error {
-	// O_NONBLOCK means nothing to a file or a folder, but spares Go four system calls.
-	f, err := os.OpenFile(path, access|syscall.O_NONBLOCK, 0)
+	f, err := os.OpenFile(path, access|fileio.Quick, 0)
 	if err != nil {
 		return err
 	}

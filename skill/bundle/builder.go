@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/skill"
 )
 
@@ -100,7 +101,7 @@ func (b *Builder) store(path string, executable bool, r io.Reader) error {
 	offset := b.spool.size
 	room := min(MaxFileBytes, MaxBytes-offset)
 	hash := sha256.New()
-	size, err := copyPooled(io.MultiWriter(b.spool, hash), io.LimitReader(r, room+1))
+	size, err := fileio.Copy(io.MultiWriter(b.spool, hash), io.LimitReader(r, room+1))
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", printable(path), err)

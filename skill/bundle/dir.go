@@ -10,9 +10,10 @@ import (
 	"os"
 	"path"
 	"slices"
-	"syscall"
 
 	"golang.org/x/text/unicode/norm"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 const packagesFolder = "node_modules"
@@ -26,7 +27,7 @@ const packagesFolder = "node_modules"
 func FromDir(dir string) (*Bundle, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, fmt.Errorf("open the skill's folder %s: %w", dir, withoutPath(err))
+		return nil, fmt.Errorf("open the skill's folder %s: %w", dir, fileio.Cause(err))
 	}
 	defer root.Close()
 	w := &walker{root: root}
@@ -129,7 +130,7 @@ func (w *walker) omit(folder string, entry fs.DirEntry, top bool) bool {
 // readFolder is fs.ReadDir without its demand that names be UTF-8, so that a
 // bad name gets a proper refusal.
 func readFolder(root *os.Root, name string) ([]fs.DirEntry, error) {
-	folder, err := openQuickly(root, name)
+	folder, err := root.OpenFile(name, os.O_RDONLY|fileio.Quick, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -194,19 +195,14 @@ func scanFile(root *os.Root, name string, entry fs.DirEntry) (File, error) {
 		file.SHA256 = hex.EncodeToString(sum[:])
 		return file, nil
 	}
-	r, err := openQuickly(root, name)
+	r, err := root.OpenFile(name, os.O_RDONLY|fileio.Quick, 0)
 	if err != nil {
 		return File{}, err
 	}
 	defer r.Close()
 	hash := sha256.New()
-	file.Size, err = copyPooled(hash, r)
+	file.Size, err = fileio.Copy(hash, r)
 	file.SHA256 = hex.EncodeToString(hash.Sum(nil))
 	file.Executable = info.Mode()&0o111 != 0
 	return file, err
-}
-
-// openQuickly sets O_NONBLOCK, which means nothing to a file or a folder, but spares Go four system calls.
-func openQuickly(root *os.Root, name string) (*os.File, error) {
-	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 const folderMode = 0o755
@@ -20,7 +22,7 @@ const folderMode = 0o755
 func (b *Bundle) Extract(dir string) error {
 	created, err := claimFolder(dir)
 	if err != nil {
-		return fmt.Errorf("unpack into %s: %w", dir, withoutPath(err))
+		return fmt.Errorf("unpack into %s: %w", dir, fileio.Cause(err))
 	}
 	if err = b.extract(dir); err == nil {
 		return nil
@@ -56,13 +58,13 @@ func (b *Bundle) extract(dir string) error {
 	setFolderMode(root, ".")
 	for _, folder := range b.folders() {
 		if err := root.Mkdir(folder, folderMode); err != nil {
-			return fmt.Errorf("create %s: %w", folder, withoutPath(err))
+			return fmt.Errorf("create %s: %w", folder, fileio.Cause(err))
 		}
 		setFolderMode(root, folder)
 	}
 	for i, f := range b.Files {
 		if err := writeFile(root, f, b.content(i)); err != nil {
-			return fmt.Errorf("write %s: %w", f.Path, withoutPath(err))
+			return fmt.Errorf("write %s: %w", f.Path, fileio.Cause(err))
 		}
 	}
 	return nil
@@ -86,7 +88,7 @@ func writeFile(root *os.Root, f File, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if _, err := copyPooled(file, content); err != nil {
+	if _, err := fileio.Copy(file, content); err != nil {
 		file.Close()
 		return err
 	}
@@ -99,12 +101,4 @@ func setFolderMode(root *os.Root, name string) {
 	if runtime.GOOS != "windows" {
 		_ = root.Chmod(name, folderMode) // as for a file
 	}
-}
-
-// withoutPath drops the path from an error of package os, for a caller that has a better one.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 const (
@@ -170,7 +172,7 @@ func (g *gzipMembers) Read(p []byte) (int, error) {
 func (b *Builder) addZip(r io.Reader) error {
 	var raw spool
 	defer raw.Close()
-	if _, err := copyPooled(&raw, r); err != nil {
+	if _, err := fileio.Copy(&raw, r); err != nil {
 		return err
 	}
 	source := &cappedReaderAt{r: &raw, left: maxZipDirectory,

@@ -3,10 +3,11 @@ package bundle
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"sync"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 const spoolMemory = 1 << 20
@@ -27,7 +28,7 @@ func (s *spool) Write(p []byte) (int, error) {
 	if s.file == nil && len(s.memory)+len(p) <= spoolMemory {
 		s.memory = append(s.memory, p...)
 	} else if err := s.writeFile(p); err != nil {
-		return 0, fmt.Errorf("write to the temporary folder %s: %w", os.TempDir(), withoutPath(err))
+		return 0, fmt.Errorf("write to the temporary folder %s: %w", os.TempDir(), fileio.Cause(err))
 	}
 	s.size += int64(len(p))
 	return len(p), nil
@@ -75,14 +76,4 @@ func (s *spool) Close() error {
 		return os.Remove(file.Name())
 	}
 	return err
-}
-
-var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-
-// copyPooled is io.Copy without a new buffer for each of many small files.
-func copyPooled(w io.Writer, r io.Reader) (int64, error) {
-	buffer := copyBuffers.Get().(*[32 << 10]byte)
-	defer copyBuffers.Put(buffer)
-	// The wrappers hide ReadFrom and WriteTo, which would bring buffers of their own.
-	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, buffer[:])
 }

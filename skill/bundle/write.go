@@ -11,6 +11,8 @@ import (
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 // A compressor takes about a megabyte, which is far more than most skills do.
@@ -53,7 +55,7 @@ func (b *Bundle) WriteTarGz(w io.Writer) error {
 		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
-		if _, err := copyPooled(archive, b.content(i)); err != nil {
+		if _, err := fileio.Copy(archive, b.content(i)); err != nil {
 			return err
 		}
 	}
@@ -87,7 +89,7 @@ func (b *Bundle) WriteZip(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		if _, err := copyPooled(entry, b.content(i)); err != nil {
+		if _, err := fileio.Copy(entry, b.content(i)); err != nil {
 			return err
 		}
 	}

@@ -16,15 +16,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"clawhub.example/clawhub/installer/internal/source"
 	"clawhub.example/clawhub/internal/atomicfile"
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/skill"
 )
 
@@ -174,28 +173,10 @@ func damaged(path string, cause error) error {
 }
 
 func readJSON(path string, v any) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	var size int64
-	if err == nil {
-		// Opening a pipe or a device would wait for ever.
-		if size = info.Size(); !info.Mode().IsRegular() {
-			return errors.New("it is not a regular file")
-		}
-	}
-	// O_NONBLOCK means nothing to a regular file, but spares Go four system calls.
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	data, _, err := fileio.Read(path, maxFileBytes)
 	if err != nil {
 		return err
 	}
-	defer f.Close()
-	content := bytes.NewBuffer(make([]byte, 0, min(size, maxFileBytes)+bytes.MinRead))
-	if _, err := content.ReadFrom(io.LimitReader(f, maxFileBytes+1)); err != nil {
-		return err
-	}
-	data := content.Bytes()
 	if len(data) > maxFileBytes {
 		return fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20)
 	}
