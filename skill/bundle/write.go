@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"archive/tar"
 	"archive/zip"
 	"bufio"
 	"io"
@@ -46,20 +45,7 @@ func (b *Bundle) WriteTarGz(w io.Writer) error {
 		gzipWriters.Put(compressor)
 	}()
 
-	archive := tar.NewWriter(compressor)
-	for i, f := range b.Files {
-		header := &tar.Header{
-			Typeflag: tar.TypeReg, Format: tar.FormatPAX, ModTime: epoch(),
-			Name: f.Path, Size: f.Size, Mode: int64(fileMode(f.Executable)),
-		}
-		if err := archive.WriteHeader(header); err != nil {
-			return err
-		}
-		if _, err := fileio.Copy(archive, b.content(i)); err != nil {
-			return err
-		}
-	}
-	if err := archive.Close(); err != nil {
+	if err := fileio.WriteTar(compressor, b); err != nil {
 		return err
 	}
 	if err := compressor.Close(); err != nil {

@@ -6,7 +6,6 @@
 package cache
 
 import (
-	"archive/tar"
 	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
@@ -23,6 +22,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"clawhub.example/clawhub/internal/atomicfile"
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/skill/bundle"
 )
 
@@ -121,24 +121,7 @@ func writeArchive(w io.Writer, files *bundle.Bundle) error {
 	defer packers.Put(p)
 	p.out.Reset(w)
 	p.gzip.Reset(p.out)
-	archive, buffer := tar.NewWriter(p.gzip), make([]byte, 4<<10)
-	for _, f := range files.Files {
-		header := &tar.Header{Name: f.Path, Size: f.Size, Mode: 0o644}
-		if f.Executable {
-			header.Mode = 0o755
-		}
-		content, err := files.Open(f.Path)
-		if err != nil {
-			return err
-		}
-		if err = archive.WriteHeader(header); err == nil {
-			_, err = io.CopyBuffer(archive, content, buffer)
-		}
-		if err := errors.Join(err, content.Close()); err != nil {
-			return err
-		}
-	}
-	return errors.Join(archive.Close(), p.gzip.Close(), p.out.Flush())
+	return errors.Join(fileio.WriteTar(p.gzip, files), p.gzip.Close(), p.out.Flush())
 }
 
 // Usage is an amount of archives.
