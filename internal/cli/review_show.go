@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clawhub.example/clawhub/internal/bundlediff"
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/internal/terminal"
 	"clawhub.example/clawhub/registry/api"
 	"clawhub.example/clawhub/skill"
@@ -88,7 +89,7 @@ func (a *app) compareSubmission(ctx context.Context, client *api.Client, review 
 	}
 	defer files.Close()
 	if saveTo != "" {
-		if err := files.Extract(a.absolute(saveTo)); err != nil {
+		if err := fileio.Extract(a.absolute(saveTo), files); err != nil {
 			return nil, fmt.Errorf("saving the files: %w", err)
 		}
 	}

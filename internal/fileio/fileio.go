@@ -55,3 +55,19 @@ func Copy(w io.Writer, r io.Reader) (int64, error) {
 	// The wrappers hide ReadFrom and WriteTo, which would bring buffers of their own.
 	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, buffer[:])
 }
+
+// Create writes a new file, with its mode whatever the umask, and does not flush it.
+// open is [os.OpenFile], or that of an [os.Root].
+func Create(open func(string, int, fs.FileMode) (*os.File, error), name string, content io.Reader, mode fs.FileMode) error {
+	file, err := open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|Quick, mode)
+	if err != nil {
+		return err
+	}
+	if _, err := Copy(file, content); err != nil {
+		file.Close()
+		return err
+	}
+	// FAT and some network mounts refuse modes, and the content is no worse for it.
+	_ = file.Chmod(mode)
+	return file.Close()
+}

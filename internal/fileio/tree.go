@@ -2,8 +2,13 @@ package fileio
 
 import (
 	"archive/tar"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 )
 
@@ -63,4 +68,72 @@ func WriteTar(w io.Writer, tree fs.FS) error {
 		}
 	}
 	return archive.Close()
+}
+
+// Extract writes a tree of regular files into dir, which must be missing or empty
+// and whose parent must exist. Whatever the umask, files keep their modes and
+// folders have 0755. On failure dir is as it was. It flushes nothing to disk.
+func Extract(dir string, tree fs.FS) error {
+	created, err := claimFolder(dir)
+	if err != nil {
+		return fmt.Errorf("unpack into %s: %w", dir, Cause(err))
+	}
+	if err = extract(dir, tree); err == nil {
+		return nil
+	}
+	err = fmt.Errorf("unpack into %s: %w", dir, err)
+	if created {
+		return errors.Join(err, os.RemoveAll(dir))
+	}
+	entries, _ := fs.ReadDir(tree, ".") // if this fails, nothing was written
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+	}
+	return err
+}
+
+func claimFolder(dir string) (created bool, err error) {
+	if err := os.Mkdir(dir, folderMode); !errors.Is(err, fs.ErrExist) {
+		return err == nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	if err == nil && len(entries) > 0 {
+		err = fmt.Errorf("the folder is not empty: %w", fs.ErrExist)
+	}
+	return false, err
+}
+
+func extract(dir string, tree fs.FS) error {
+	files, folders, err := list(tree)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	setFolderMode(root, ".")
+	for _, folder := range folders {
+		if err := root.Mkdir(folder, folderMode); err != nil {
+			return fmt.Errorf("create %s: %w", folder, Cause(err))
+		}
+		setFolderMode(root, folder)
+	}
+	for _, name := range files {
+		err := withFile(tree, name, func(info fs.FileInfo, content io.Reader) error {
+			return Create(root.OpenFile, name, content, info.Mode())
+		})
+		if err != nil {
+			return fmt.Errorf("write %s: %w", name, Cause(err))
+		}
+	}
+	return nil
+}
+
+func setFolderMode(root *os.Root, name string) {
+	if runtime.GOOS != "windows" {
+		_ = root.Chmod(name, folderMode) // as for a file
+	}
 }

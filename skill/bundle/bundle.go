@@ -71,7 +71,8 @@ type Omission struct {
 }
 
 // Bundle is a checked set of files with a SKILL.md at its root. It implements
-// [io/fs.FS] and is safe for concurrent use. Its fields must not be changed.
+// [io/fs.FS], so [os.CopyFS] unpacks it, and is safe for concurrent use. Its
+// fields must not be changed.
 //
 // Contents beyond 1 MiB are held in a temporary file until [Bundle.Close].
 type Bundle struct {

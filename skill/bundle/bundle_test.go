@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/mod/sumdb/dirhash"
 
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/internal/testenv"
 )
 
@@ -139,7 +140,7 @@ func TestExecutable(t *testing.T) {
 	for _, archive := range [][]byte{tarGz(t, entries...), zipped(t, entries...)} {
 		b := must(t)(FromArchive(bytes.NewReader(archive)))
 		dir := filepath.Join(t.TempDir(), "out")
-		check(t, b.Extract(dir))
+		check(t, fileio.Extract(dir, b))
 		for i, want := range []fs.FileMode{0o644, 0o644, 0o755, 0o755, 0o755} {
 			f := b.Files[i]
 			same(t, f.Path, want == 0o755, f.Executable)
@@ -181,7 +182,7 @@ func TestRoundTrips(t *testing.T) {
 			}
 
 			dir := filepath.Join(t.TempDir(), "out")
-			check(t, b.Extract(dir))
+			check(t, fileio.Extract(dir, b))
 			for path, want := range files {
 				if got, err := os.ReadFile(filepath.Join(dir, path)); err != nil || string(got) != want {
 					t.Errorf("%s was not extracted intact: %v", path, err)
@@ -253,7 +254,7 @@ func TestSpoolLeavesNoFile(t *testing.T) {
 func TestExtractLeavesFolderAsItWas(t *testing.T) {
 	b := must(t)(build(holdingNames("SKILL.md a/b")))
 	taken := writeTree(t, holdingNames("SKILL.md"))
-	if err := b.Extract(taken); !errors.Is(err, fs.ErrExist) {
+	if err := fileio.Extract(taken, b); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("into a folder with files: %v", err)
 	}
 	check(t, os.Remove(filepath.Join(taken, "SKILL.md")))
@@ -261,7 +262,7 @@ func TestExtractLeavesFolderAsItWas(t *testing.T) {
 	b.Close() // so that every copy fails half way
 	empty := t.TempDir()
 	for _, dir := range []string{empty, filepath.Join(empty, "new")} {
-		err := b.Extract(dir)
+		err := fileio.Extract(dir, b)
 		if left, _ := os.ReadDir(empty); !errors.Is(err, fs.ErrClosed) || len(left) > 0 {
 			t.Errorf("Extract(%s) = %v, and left %v", dir, err, left)
 		}

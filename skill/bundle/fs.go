@@ -88,7 +88,7 @@ type fileInfo struct {
 }
 
 func infoOf(f File) fileInfo          { return fileInfo{path.Base(f.Path), f.Size, fileMode(f.Executable)} }
-func folderInfo(name string) fileInfo { return fileInfo{name, 0, fs.ModeDir | folderMode} }
+func folderInfo(name string) fileInfo { return fileInfo{name, 0, fs.ModeDir | 0o755} }
 
 func (i fileInfo) Name() string       { return i.name }
 func (i fileInfo) Size() int64        { return i.size }

@@ -16,6 +16,7 @@ import (
 
 	"clawhub.example/clawhub/installer/internal/lockfile"
 	"clawhub.example/clawhub/internal/atomicfile"
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/skill/bundle"
 )
 
@@ -87,7 +88,7 @@ func (tx *Tx) Put(o *Occupant, entry lockfile.Entry, files *bundle.Bundle, backu
 	if err := os.MkdirAll(tx.staging(), folderMode); err != nil {
 		return "", err
 	}
-	if err := files.Extract(slot); err != nil {
+	if err := fileio.Extract(slot, files); err != nil {
 		return "", err
 	}
 	origin := tx.originFor(o, entry, files.Files)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/internal/process"
 	"clawhub.example/clawhub/registry/internal/catalog"
 	"clawhub.example/clawhub/registry/internal/scratch"
@@ -30,7 +31,7 @@ func CommandScanner(command []string, timeout time.Duration) (*Scanner, error) {
 		}
 		defer os.RemoveAll(parent)
 		dir := filepath.Join(parent, version.Name.Slug)
-		if err := files.Extract(dir); err != nil {
+		if err := fileio.Extract(dir, files); err != nil {
 			return nil, err
 		}
 		cmd := exec.CommandContext(ctx, command[0], append(slices.Clone(command[1:]), dir)...)
