@@ -5,10 +5,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"clawhub.example/clawhub/internal/fileio"
 )
 
 // flushers wait side by side, so that the disk can serve many with one commit.
@@ -38,6 +42,15 @@ func (b *Batch) Prepare(path string, r io.Reader, perm fs.FileMode) (*Pending, e
 	return pending, err
 }
 
+// Create is [Write] for a new file, in a folder that nobody reads before [Batch.Flush].
+func (b *Batch) Create(path string, r io.Reader, perm fs.FileMode) error {
+	err := fileio.Create(os.OpenFile, path, r, perm)
+	if err == nil {
+		b.Add([]string{path}, []string{filepath.Dir(path)})
+	}
+	return err
+}
+
 // Flush puts all of it on disk, and empties the batch. A full disk may show only here.
 func (b *Batch) Flush() error {
 	b.mu.Lock()
@@ -47,7 +60,8 @@ func (b *Batch) Flush() error {
 	for _, path := range b.files {
 		group.Go(func() error { return unlessUnsupported(syncFile(path)) })
 	}
-	for _, path := range b.folders {
+	slices.Sort(b.folders)
+	for _, path := range slices.Compact(b.folders) {
 		group.Go(func() error { return unlessUnsupported(SyncDir(path)) })
 	}
 	b.files, b.folders = nil, nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"clawhub.example/clawhub/internal/atomicfile"
 	"clawhub.example/clawhub/skill/bundle"
 )
 
@@ -69,7 +70,7 @@ func TestReceiptCountsOnlyIfItsHashesMakeItsDigest(t *testing.T) {
 	entry := Entry{Source: "https://skills.example.com", Owner: "acme", Slug: "notes", Version: "1.0.0", Digest: bundle.Digest(files)}
 	for content, sound := range map[string]bool{"skill\n": true, "edited\n": false} {
 		dir := t.TempDir()
-		if err := NewReceipt(entry, nil, []bundle.File{fileOf("SKILL.md", content)}).Write(dir); err != nil {
+		if err := NewReceipt(entry, nil, []bundle.File{fileOf("SKILL.md", content)}).Write(dir, atomicfile.Write); err != nil {
 			t.Fatal(err)
 		}
 		if got := ReadReceipt(dir); (got != nil) != sound {

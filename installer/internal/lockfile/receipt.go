@@ -1,6 +1,9 @@
 package lockfile
 
 import (
+	"bytes"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -65,37 +68,21 @@ func (r *Receipt) List() []bundle.File {
 	return files
 }
 
-// Write puts the receipt in a skill's folder.
-func (r *Receipt) Write(dir string) error { return writeRecord(dir, receiptName, r) }
+// A Writer is [atomicfile.Write], or [atomicfile.Batch.Create] for a folder that is being staged.
+type Writer func(path string, r io.Reader, perm fs.FileMode) error
 
-func writeRecord(dir, name string, v any) error {
+// Write puts the receipt in a skill's folder.
+func (r *Receipt) Write(dir string, write Writer) error {
+	return writeRecord(dir, receiptName, r, write)
+}
+
+func writeRecord(dir, name string, v any, write Writer) error {
+	data, err := atomicfile.MarshalJSON(v)
+	if err != nil {
+		return err
+	}
 	if err := os.MkdirAll(filepath.Join(dir, Folder), 0o755); err != nil {
 		return err
 	}
-	return atomicfile.WriteJSON(filepath.Join(dir, Folder, name), v, 0o644)
-}
-
-// WriteRecords puts a receipt, and an origin unless that is nil, in a new folder
-// that nobody reads yet. It returns the files, which are not flushed.
-func WriteRecords(dir string, receipt *Receipt, origin *Origin) (files []string, err error) {
-	records := map[string]any{receiptName: receipt}
-	if origin != nil {
-		records[originName] = origin
-	}
-	if err := os.Mkdir(filepath.Join(dir, Folder), 0o755); err != nil {
-		return nil, err
-	}
-	for name, record := range records {
-		path := filepath.Join(dir, Folder, name)
-		data, err := atomicfile.MarshalJSON(record)
-		if err == nil {
-			err = os.WriteFile(path, data, 0o600)
-		}
-		if err != nil {
-			return nil, err
-		}
-		_ = os.Chmod(path, 0o644) // whatever the umask; some mounts refuse modes
-		files = append(files, path)
-	}
-	return files, nil
+	return write(filepath.Join(dir, Folder, name), bytes.NewReader(data), 0o644)
 }

@@ -193,7 +193,7 @@ func ReadOrigin(dir string) *Origin {
 }
 
 // Write puts origin.json in a skill's folder.
-func (o *Origin) Write(dir string) error { return writeRecord(dir, originName, o) }
+func (o *Origin) Write(dir string, write Writer) error { return writeRecord(dir, originName, o, write) }
 
 // Entry returns the matching entry of lock.json.
 func (o *Origin) Entry() StockEntry {

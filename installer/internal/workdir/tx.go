@@ -91,14 +91,14 @@ func (tx *Tx) Put(o *Occupant, entry lockfile.Entry, files *bundle.Bundle, backu
 	if err := fileio.Extract(slot, files); err != nil {
 		return "", err
 	}
-	origin := tx.originFor(o, entry, files.Files)
-	if origin != nil {
-		c.Stock = new(origin.Entry())
+	err := lockfile.NewReceipt(entry, o.Previous, files.Files).In(o.Name).Write(slot, tx.unflushed.Create)
+	if origin := tx.originFor(o, entry, files.Files); origin != nil && err == nil {
+		c.Stock, err = new(origin.Entry()), origin.Write(slot, tx.unflushed.Create)
 	}
-	written, err := lockfile.WriteRecords(slot, lockfile.NewReceipt(entry, o.Previous, files.Files).In(o.Name), origin)
 	if err != nil {
 		return "", errors.Join(err, removeAll(slot))
 	}
+	var written []string
 	for _, f := range files.Files {
 		written = append(written, filepath.Join(slot, filepath.FromSlash(f.Path)))
 	}
@@ -123,13 +123,13 @@ func (tx *Tx) Record(o *Occupant, entry lockfile.Entry) error {
 	c.Entry = &entry
 	receipt, origin := tx.recordsFor(o, entry)
 	if !reflect.DeepEqual(receipt, o.receipt) {
-		if err := receipt.Write(o.Path); err != nil {
+		if err := receipt.Write(o.Path, atomicfile.Write); err != nil {
 			return err
 		}
 	}
 	if origin != nil {
 		if !reflect.DeepEqual(origin, o.origin) {
-			if err := origin.Write(o.Path); err != nil {
+			if err := origin.Write(o.Path, atomicfile.Write); err != nil {
 				return err
 			}
 		}
