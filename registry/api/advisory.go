@@ -54,16 +54,6 @@ func (c *Client) Advisories(ctx context.Context, cursor string) (*AdvisoryPage, 
 	return page, err
 }
 
-// AdvisoriesOn returns the latest advisory on each of the digests that has one.
-// A registry without [ExtensionAdvisories] has none.
-func (c *Client) AdvisoriesOn(ctx context.Context, digests []string) ([]Advisory, error) {
-	results, err := c.ResolveAndCheck(ctx, nil, digests)
-	if err != nil {
-		return nil, err
-	}
-	return results.Advisories, nil
-}
-
 // onDigests drops what a registry says of files that it was not asked about.
 func onDigests(advisories []Advisory, digests []string) []Advisory {
 	return slices.DeleteFunc(advisories, func(a Advisory) bool { return !slices.Contains(digests, a.Digest) })

@@ -19,12 +19,10 @@ const (
 	HoldAll      ReviewMode = "hold-all"
 )
 
-var reviewModes = []ReviewMode{PublishAll, HoldFindings, HoldAll}
-
 // ParseReviewMode reads a mode in any letter case.
 func ParseReviewMode(text string) (ReviewMode, error) {
 	mode := ReviewMode(strings.ToLower(strings.TrimSpace(text)))
-	if !slices.Contains(reviewModes, mode) {
+	if !slices.Contains([]ReviewMode{PublishAll, HoldFindings, HoldAll}, mode) {
 		return "", fmt.Errorf("the policy must be publish, hold-findings or hold-all, not %.40q", text)
 	}
 	return mode, nil
@@ -35,15 +33,6 @@ type ReviewPolicy struct {
 	Mode ReviewMode `json:"mode"`
 	// OtherApprover keeps a version's publisher from approving it.
 	OtherApprover bool `json:"otherApprover"`
-}
-
-// And returns the policy that is as strict as both.
-func (p ReviewPolicy) And(other ReviewPolicy) ReviewPolicy {
-	if slices.Index(reviewModes, other.Mode) > slices.Index(reviewModes, p.Mode) {
-		p.Mode = other.Mode
-	}
-	p.OtherApprover = p.OtherApprover || other.OtherApprover
-	return p
 }
 
 // OwnerPolicy is the reply of /owners/{handle}/review-policy.

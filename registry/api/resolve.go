@@ -75,7 +75,9 @@ func (c *Client) Resolve(ctx context.Context, refs []skill.Ref) ([]Resolution, e
 	return resolved.Results, nil
 }
 
-// ResolveAndCheck is [Client.Resolve] and [Client.AdvisoriesOn] in one request.
+// ResolveAndCheck is [Client.Resolve] that also returns the latest advisory on each
+// of the digests that has one. Either list may be empty. A registry without
+// [ExtensionAdvisories] has no advisories.
 func (c *Client) ResolveAndCheck(ctx context.Context, refs []skill.Ref, digests []string) (*ResolveResults, error) {
 	return withFallback(ctx, c, ExtensionResolve,
 		func() (*ResolveResults, error) { return c.resolveBatches(ctx, refs, digests) },

@@ -10,9 +10,6 @@ import (
 // Millis is a time in Unix milliseconds.
 type Millis int64
 
-// MillisOf converts t.
-func MillisOf(t time.Time) Millis { return Millis(t.UnixMilli()) }
-
 // Time converts m.
 func (m Millis) Time() time.Time { return time.UnixMilli(int64(m)) }
 

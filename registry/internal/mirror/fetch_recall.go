@@ -100,8 +100,11 @@ func (f *skillFetch) followAdvisories(ctx context.Context) (issued bool, err err
 	for i, stored := range f.stored {
 		digests[i] = stored.Digest
 	}
-	advisories, err := f.client.AdvisoriesOn(ctx, digests)
-	for _, advisory := range advisories {
+	checked, err := f.client.ResolveAndCheck(ctx, nil, digests)
+	if err != nil {
+		return true, err
+	}
+	for _, advisory := range checked.Advisories {
 		if err == nil {
 			err = f.recall(ctx, f.stored[slices.Index(digests, advisory.Digest)], advisory)
 		}

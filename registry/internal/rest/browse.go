@@ -77,7 +77,7 @@ func (s *server) trending(c echo.Context, caller account.Caller) error {
 		reply.Items = append(reply.Items, trendingSkill{
 			Source: hitSource, Slug: item.Slug, DisplayName: item.DisplayName, Summary: item.Summary,
 			Publisher: api.User{Handle: item.Owner.Handle, DisplayName: item.Owner.DisplayName},
-			Metrics:   trendingMetrics{UpdatedAt: api.MillisOf(item.UpdatedAt), RecentDownloads: item.RecentDownloads},
+			Metrics:   trendingMetrics{UpdatedAt: millisOf(item.UpdatedAt), RecentDownloads: item.RecentDownloads},
 		})
 	}
 	return c.JSON(http.StatusOK, reply)

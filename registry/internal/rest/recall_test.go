@@ -72,7 +72,7 @@ func TestAdvisoriesTellOutsidersOnlyOfDigestsTheyHold(t *testing.T) {
 	if page := must(outsider.Advisories(t.Context(), "")); len(page.Items) != 0 || page.Cursor != "" {
 		t.Errorf("an outsider's feed: %+v", page)
 	}
-	held := must(outsider.AdvisoriesOn(t.Context(), []string{digest, "h1:\x00"}))
+	held := must(outsider.ResolveAndCheck(t.Context(), nil, []string{digest, "h1:\x00"})).Advisories
 	if len(held) != 1 || held[0] != (api.Advisory{ID: held[0].ID, At: held[0].At, Digest: digest}) {
 		t.Errorf("a holder is told %+v", held)
 	}

@@ -108,7 +108,7 @@ func wireScan(req wire.ScanRequest, found *catalog.Assessment) (*api.Scan, error
 	}
 	scan := &api.Scan{
 		OK: true, ScanID: base64.RawURLEncoding.EncodeToString(id), Status: api.ScanQueued, SourceKind: wire.ScanPublished, Update: req.Update,
-		CreatedAt: api.MillisOf(found.Version.CreatedAt), UpdatedAt: api.MillisOf(found.UpdatedAt),
+		CreatedAt: millisOf(found.Version.CreatedAt), UpdatedAt: millisOf(found.UpdatedAt),
 		Artifact: api.ScanArtifact{Slug: name.Slug, OwnerHandle: name.Owner, DisplayName: found.Skill.DisplayName, Version: found.Version.Version},
 		Report:   api.ScanReport{Overall: api.ScanConclusion{Verdict: string(verdict.Status), Summary: verdict.Summary}},
 	}

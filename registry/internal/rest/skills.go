@@ -28,7 +28,7 @@ func (s *server) search(c echo.Context, caller account.Caller) error {
 	for i, hit := range found.Hits {
 		reply.Results[i] = api.Hit{
 			Score: hit.Score, Source: hitSource, OwnerHandle: hit.Owner.Handle, Slug: hit.Slug, DisplayName: hit.DisplayName,
-			Summary: hit.Summary, Version: hit.Version, Downloads: hit.Downloads, UpdatedAt: api.MillisOf(hit.UpdatedAt),
+			Summary: hit.Summary, Version: hit.Version, Downloads: hit.Downloads, UpdatedAt: millisOf(hit.UpdatedAt),
 			Topics: hit.Topics, OpenClaw: hit.OpenClaw,
 		}
 	}
@@ -95,13 +95,13 @@ func wireSkill(d *catalog.Detail, stars int64) api.Skill {
 	return api.Skill{
 		Slug: d.Slug, DisplayName: d.DisplayName, Summary: d.Summary, Topics: d.Topics, Tags: d.Tags,
 		Stats:     api.Stats{Downloads: d.Downloads, Stars: stars, Versions: d.Versions},
-		CreatedAt: api.MillisOf(d.CreatedAt), UpdatedAt: api.MillisOf(d.UpdatedAt), Visibility: d.Visibility,
+		CreatedAt: millisOf(d.CreatedAt), UpdatedAt: millisOf(d.UpdatedAt), Visibility: d.Visibility,
 	}
 }
 
 func wireVersion(v *catalog.Version) api.Version {
 	wire := api.Version{
-		Version: v.Version, CreatedAt: api.MillisOf(v.CreatedAt), Changelog: v.Changelog, Files: v.Files,
+		Version: v.Version, CreatedAt: millisOf(v.CreatedAt), Changelog: v.Changelog, Files: v.Files,
 		Digest: v.Digest, DeclaredLicense: v.License, State: v.State, StateReason: v.StateReason, OpenClaw: v.OpenClaw,
 		ForkOf: v.ForkOf, GitSource: v.GitSource, CIJob: v.CIJob, MirroredFrom: v.Provenance,
 	}

@@ -68,7 +68,7 @@ func (s *server) revokeToken(c echo.Context, caller account.Caller) error {
 func wireToken(t account.Token, caller account.Caller) api.Token {
 	token := api.Token{
 		ID: t.ID, User: t.Handle, Name: t.Name, Kind: string(t.Kind), Scope: string(t.Scope), Owners: []string{}, Skills: []string{},
-		CreatedAt: api.MillisOf(t.CreatedAt), ExpiresAt: millisOrZero(t.ExpiresAt), LastUsedAt: millisOrZero(t.LastUsedAt),
+		CreatedAt: millisOf(t.CreatedAt), ExpiresAt: millisOrZero(t.ExpiresAt), LastUsedAt: millisOrZero(t.LastUsedAt),
 		Current: t.ID == caller.TokenID, Token: t.Secret,
 	}
 	for _, limit := range t.Limits {
@@ -81,9 +81,11 @@ func wireToken(t account.Token, caller account.Caller) api.Token {
 	return token
 }
 
+func millisOf(t time.Time) api.Millis { return api.Millis(t.UnixMilli()) }
+
 func millisOrZero(t *time.Time) api.Millis {
 	if t == nil {
 		return 0
 	}
-	return api.MillisOf(*t)
+	return millisOf(*t)
 }

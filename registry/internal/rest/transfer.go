@@ -37,7 +37,7 @@ func (s *server) requestTransfer(c echo.Context, caller account.Caller) error {
 	if outcome.ID == "" {
 		reply.Transferred, reply.ToPublisherHandle = true, outcome.To
 	} else {
-		reply.TransferID, reply.ExpiresAt = outcome.ID, api.MillisOf(outcome.ExpiresAt)
+		reply.TransferID, reply.ExpiresAt = outcome.ID, millisOf(outcome.ExpiresAt)
 	}
 	return c.JSON(http.StatusOK, reply)
 }
@@ -69,7 +69,7 @@ func listOffers(list func(context.Context, account.Caller) ([]catalog.Offer, err
 			transfers[i] = api.Transfer{
 				ID: o.ID, Skill: api.TransferSkill{ID: o.Name().String(), Slug: o.Slug, DisplayName: o.DisplayName},
 				FromUser: transferParty(o.From), ToUser: transferParty(o.To), Message: o.Message,
-				RequestedAt: api.MillisOf(o.RequestedAt), ExpiresAt: api.MillisOf(o.ExpiresAt),
+				RequestedAt: millisOf(o.RequestedAt), ExpiresAt: millisOf(o.ExpiresAt),
 			}
 		}
 		return c.JSON(http.StatusOK, api.Transfers{Transfers: transfers})

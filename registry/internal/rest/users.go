@@ -52,6 +52,6 @@ func (s *server) changeUser(c echo.Context, caller account.Caller) error {
 func wireAccount(u account.User) api.Account {
 	return api.Account{
 		Handle: u.Handle, DisplayName: u.DisplayName, Admin: u.Admin, Service: u.Service, Disabled: u.Disabled,
-		CreatedAt: api.MillisOf(u.CreatedAt), LastSeenAt: millisOrZero(u.LastSeenAt),
+		CreatedAt: millisOf(u.CreatedAt), LastSeenAt: millisOrZero(u.LastSeenAt),
 	}
 }

@@ -110,7 +110,7 @@ func (s *server) verify(c echo.Context, caller account.Caller) error {
 		Slug: release.Name.Slug, DisplayName: found.Skill.DisplayName,
 		PageURL:         s.siteURL(c) + "/" + release.Name.Owner + "/skills/" + release.Name.Slug,
 		PublisherHandle: release.Name.Owner, PublisherDisplayName: found.Skill.Owner.DisplayName,
-		Version: release.Version, ResolvedFrom: "latest", CreatedAt: api.MillisOf(found.Version.CreatedAt),
+		Version: release.Version, ResolvedFrom: "latest", CreatedAt: millisOf(found.Version.CreatedAt),
 		Card:       api.CardLink{Available: true, URL: s.releaseURL(c, release, "card")},
 		Artifact:   api.Artifact{SourceFingerprint: bundle.Fingerprint(files), Files: found.Version.Files, Digest: release.Digest},
 		Provenance: api.Provenance{Source: "unavailable"}, Security: wireSecurity(verdict), Signature: api.Signature{Status: "unsigned"},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -19,7 +20,7 @@ func (r *Reviews) policyFor(ctx context.Context, db querier, ownerID int64) (api
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return own, fmt.Errorf("reading the review policy: %w", err)
 	}
-	return r.opts.Policy.And(own), nil
+	return stricter(r.opts.Policy, own), nil
 }
 
 // Policy returns the policy for an owner's skills, to its members and to administrators.
@@ -56,7 +57,7 @@ func (r *Reviews) SetPolicy(ctx context.Context, caller account.Caller, handle s
 	if err != nil {
 		return nil, fmt.Errorf("setting the review policy of @%s: %w", handle, err)
 	}
-	return &api.OwnerPolicy{OwnerHandle: handle, Effective: r.opts.Policy.And(own), Registry: r.opts.Policy}, nil
+	return &api.OwnerPolicy{OwnerHandle: handle, Effective: stricter(r.opts.Policy, own), Registry: r.opts.Policy}, nil
 }
 
 func (r *Reviews) checkChange(change api.PolicyChange) (_ api.PolicyChange, err error) {
@@ -73,11 +74,21 @@ func (r *Reviews) checkChange(change api.PolicyChange) (_ api.PolicyChange, err 
 	if change.OtherApprover != nil {
 		wanted.OtherApprover = *change.OtherApprover
 	}
-	switch applied := wanted.And(r.opts.Policy); {
+	switch applied := stricter(wanted, r.opts.Policy); {
 	case applied.Mode != wanted.Mode:
 		err = refusal.New(refusal.Conflict, "the registry's policy is %s, and an owner's can only be stricter", applied.Mode)
 	case applied != wanted:
 		err = refusal.New(refusal.Conflict, "the registry requires an approver other than the publisher, which an owner cannot lift")
 	}
 	return change, err
+}
+
+// stricter returns the policy that is as strict as both.
+func stricter(a, b api.ReviewPolicy) api.ReviewPolicy {
+	rising := []api.ReviewMode{api.PublishAll, api.HoldFindings, api.HoldAll}
+	if slices.Index(rising, b.Mode) > slices.Index(rising, a.Mode) {
+		a.Mode = b.Mode
+	}
+	a.OtherApprover = a.OtherApprover || b.OtherApprover
+	return a
 }

@@ -35,7 +35,7 @@ func (p *Publishers) Exchange(ctx context.Context, address, owner, idToken strin
 		if err != nil {
 			return err
 		}
-		reply.Token, reply.ExpiresAt, caller.TokenID = token.Secret, api.MillisOf(*token.ExpiresAt), token.ID
+		reply.Token, reply.ExpiresAt, caller.TokenID = token.Secret, api.Millis(token.ExpiresAt.UnixMilli()), token.ID
 		_, err = tx.Exec(ctx, `INSERT INTO job_tokens (token_id, rule_id, ci_job) VALUES ($1, $2, $3)`, caller.TokenID, rule.ID, j.CIJob)
 		if err != nil {
 			return err
