@@ -16,6 +16,7 @@ import (
 
 	"clawhub.example/clawhub/installer/internal/tools"
 	"clawhub.example/clawhub/installer/openclaw"
+	"clawhub.example/clawhub/internal/abridge"
 	"clawhub.example/clawhub/internal/environ"
 	"clawhub.example/clawhub/skill"
 )
@@ -235,14 +236,7 @@ func (r *setupRun) judge(step SetupStep, outcome *tools.Outcome) {
 }
 
 func (r *setupRun) paths(paths []string, limit int) string {
-	var shown []string
-	for _, path := range paths[:min(len(paths), limit)] {
-		shown = append(shown, r.machine.Abbreviate(path))
-	}
-	if len(paths) > limit {
-		shown = append(shown, fmt.Sprintf("and %d more", len(paths)-limit))
-	}
-	return strings.Join(shown, ", ")
+	return abridge.List(paths, limit, r.machine.Abbreviate)
 }
 
 func (r *setupRun) finish(step SetupStep, status StepStatus, message string) {

@@ -7,6 +7,7 @@ import (
 
 	"clawhub.example/clawhub/installer"
 	"clawhub.example/clawhub/installer/openclaw"
+	"clawhub.example/clawhub/internal/abridge"
 )
 
 // maxListedPaths keeps an unpacked archive from filling the screen.
@@ -39,12 +40,5 @@ func toolName(tool installer.UnusedTool) string {
 }
 
 func (a *app) listPaths(paths []string) string {
-	var shown []string
-	for _, path := range paths[:min(len(paths), maxListedPaths)] {
-		shown = append(shown, a.shortPath(path))
-	}
-	if more := len(paths) - maxListedPaths; more > 0 {
-		shown = append(shown, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(shown, ", ")
+	return abridge.List(paths, maxListedPaths, a.shortPath)
 }
