@@ -50,15 +50,11 @@ type auditReport struct {
 
 func (a *app) audit(ctx context.Context, opts installer.AuditOptions) error {
 	a.offline, a.worksFromCache = opts.Offline, true
-	remote, err := a.remote(ctx)
+	folders, err := a.openWorkFoldersOnline(ctx)
 	if err != nil {
 		return err
 	}
-	folders, err := a.openWorkFolders(remote)
-	if err != nil {
-		return err
-	}
-	opts.AskChosen = remote.named
+	opts.AskChosen = folders.remote.named
 	report := auditReport{Skills: []auditedSkill{}, Errors: []string{}, Offline: opts.Offline}
 	var faults []error
 	for _, in := range folders.installers {

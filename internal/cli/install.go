@@ -106,17 +106,13 @@ catalog; and 4 if files were refused as untrusted.`,
 }
 
 func (a *app) install(ctx context.Context, requests []installer.Request, flags installFlags) error {
-	remote, err := a.remote(ctx)
+	folders, err := a.openWorkFoldersOnline(ctx)
 	if err != nil {
 		return err
 	}
-	folders, err := a.openWorkFolders(remote)
-	if err != nil {
-		return err
-	}
-	if remote.named {
+	if folders.remote.named {
 		for i := range requests {
-			requests[i].Registry = remote.registry
+			requests[i].Registry = folders.remote.registry
 		}
 	}
 	progress := &downloadProgress{out: a.stderr}

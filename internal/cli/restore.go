@@ -21,11 +21,7 @@ func (f *restoreFlags) add(cmd *cobra.Command) {
 // restore is install from the lock: all of it, or what meets the requests.
 func (a *app) restore(ctx context.Context, requests []installer.Request, flags installFlags, lock restoreFlags) error {
 	a.offline = lock.offline
-	remote, err := a.remote(ctx)
-	if err != nil {
-		return err
-	}
-	folders, err := a.openWorkFolders(remote)
+	folders, err := a.openWorkFoldersOnline(ctx)
 	if err != nil {
 		return err
 	}
@@ -35,8 +31,8 @@ func (a *app) restore(ctx context.Context, requests []installer.Request, flags i
 		InstallOptions: a.installOptions(ctx, flags, progress),
 		Only:           requests, Frozen: lock.frozen, Prune: lock.prune, Offline: lock.offline,
 	}
-	if remote.named {
-		opts.Mirror = remote.registry
+	if folders.remote.named {
+		opts.Mirror = folders.remote.registry
 	}
 	stopPreloading := preload(ctx, folders.machine)
 	results, err := folders.installers[0].Restore(ctx, opts)

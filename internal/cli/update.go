@@ -124,12 +124,3 @@ func shareOut(ctx context.Context, folders *workFolders, targets []updateTarget)
 	}
 	return shares
 }
-
-// openWorkFoldersOnline is openWorkFolders for a command that may ask the skills' registries.
-func (a *app) openWorkFoldersOnline(ctx context.Context) (*workFolders, error) {
-	remote, err := a.remote(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return a.openWorkFolders(remote)
-}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -26,6 +27,8 @@ func (a *app) workdir() string {
 type workFolders struct {
 	machine    *openclaw.Machine
 	installers []*installer.Installer
+	// remote is nil for a command that stays offline.
+	remote *remote
 }
 
 // openWorkFolders adds, to the default work folder, OpenClaw's workspace, which
@@ -53,7 +56,7 @@ func (a *app) openWorkFolders(remote *remote) (*workFolders, error) {
 	if err != nil {
 		return nil, err
 	}
-	folders, warn := &workFolders{machine: machine}, a.warnOnce()
+	folders, warn := &workFolders{machine: machine, remote: remote}, a.warnOnce()
 	for _, dir := range dirs {
 		cfg := installer.Config{Machine: machine, Workdir: dir, SkillsDir: filepath.FromSlash(a.flags.dir), Cache: cache}
 		cfg.Sources, cfg.AdvisoryDir, cfg.Warn = sources, filepath.Join(userDirs.Data, "clawhub", "advisories"), warn
@@ -67,6 +70,15 @@ func (a *app) openWorkFolders(remote *remote) (*workFolders, error) {
 		folders.installers = append(folders.installers, in)
 	}
 	return folders, nil
+}
+
+// openWorkFoldersOnline is openWorkFolders for a command that may ask the skills' registries.
+func (a *app) openWorkFoldersOnline(ctx context.Context) (*workFolders, error) {
+	remote, err := a.remote(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.openWorkFolders(remote)
 }
 
 // warnOnce returns a function that prints each warning once.
