@@ -74,10 +74,14 @@ func (a *app) printPublished(draft *publisher.Draft, result *publisher.Result) {
 	if result.Status == publisher.Unchanged && slices.ContainsFunc(draft.Options.Tags, func(tag string) bool { return tag != skill.LatestTag }) {
 		a.warnf("no tag was moved, as --tags applies to a new version only")
 	}
-	if result.Status != publisher.Unchanged && result.VersionSource == api.VersionFrontmatter && result.BelowLatest() {
-		a.warnf("the frontmatter's version is below %s, which stays the latest; raise it, or pass --version", *result.LatestVersion)
+	if result.LeftBehind() {
+		a.warnf("%s, or pass --version", leftBehind(result))
 	}
 	a.printPublishOutcome(result, draft.Options.DryRun)
+}
+
+func leftBehind(result *publisher.Result) string {
+	return "the frontmatter's version is below " + *result.LatestVersion + ", which stays the latest; raise it"
 }
 
 func (a *app) printPublishOutcome(result *publisher.Result, dryRun bool) {

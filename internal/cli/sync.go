@@ -138,6 +138,8 @@ func (a *app) printSyncPlan(run *publisher.Sync, to *publisher.Destination) {
 			a.printSynced(item)
 		} else if item.DuplicateOf != "" {
 			a.warnf("skipped %s, as %s has the same slug", a.shortPath(item.Folder), a.shortPath(item.DuplicateOf))
+		} else if item.Due() && item.Result.LeftBehind() {
+			a.warnf("%s: %s", item.Slug, leftBehind(item.Result))
 		}
 	}
 	if len(rows) > 0 {

@@ -154,3 +154,8 @@ func (r *Result) BelowLatest() bool {
 	latest, latestErr := skill.ParseVersion(*r.LatestVersion)
 	return err == nil && latestErr == nil && version.LessThan(latest)
 }
+
+// LeftBehind reports whether a new version is below the latest only because its frontmatter says so.
+func (r *Result) LeftBehind() bool {
+	return r.Status != Unchanged && r.VersionSource == api.VersionFrontmatter && r.BelowLatest()
+}
