@@ -12,8 +12,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"clawhub.example/clawhub/internal/environ"
@@ -70,9 +68,6 @@ func Main() int {
 	context.AfterFunc(ctx, stop)
 
 	env := environ.Env(os.Environ())
-	if env.Get("GOGC") == "" {
-		postponeFirstCollection()
-	}
 	cwd, _ := os.Getwd() // only commands that take a relative path miss it
 	a := &app{
 		env:             env,
@@ -83,13 +78,6 @@ func Main() int {
 		stderr:          terminal.NewPrinter(os.Stderr, env),
 	}
 	return a.run(ctx, os.Args[1:])
-}
-
-// postponeFirstCollection lets the heap reach 8 MB rather than 4 before garbage
-// is first collected, as most commands end by then.
-func postponeFirstCollection() {
-	usual := debug.SetGCPercent(200)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // absolute resolves a path that the user typed.
