@@ -21,7 +21,7 @@ const (
 	// batchSize bounds the downloads that are fetched before any is placed or set aside.
 	batchSize = 64
 	// commitBytes of files may wait for further batches, as every commit rewrites the lockfiles whole.
-	commitBytes = 4 << 20
+	commitBytes = 3 << 20
 	workers     = 32
 )
 
@@ -72,6 +72,7 @@ func (j *job) leave(action Action) {
 // skill there, so that a default or a namesake never takes that skill's place.
 func (in *Installer) complete(j *job, o *workdir.Occupant, registry string) error {
 	j.occupant, j.Name = o, o.Name
+	o.Shed()
 	if answersTo(o.Skill, j.ref, registry) && !o.Foreign {
 		j.held, j.Skill = o.Skill, describe(o, o.Skill)
 		registry = cmp.Or(registry, j.held.Source)
@@ -96,7 +97,7 @@ func (in *Installer) run(ctx context.Context, state *workdir.State, jobs []*job,
 	in.preventDowngrades(ctx, jobs)
 	jobs = claimFolders(jobs)
 	each(jobs, func(j *job) error { return j.findBaseline(ctx) })
-	each(jobs, func(j *job) error { return j.decide(state, opts.Force) })
+	decideAll(jobs, state, opts.Force)
 	in.land(ctx, jobs, opts)
 	each(jobs, func(j *job) error {
 		if j.Action == Updated {
@@ -104,11 +105,22 @@ func (in *Installer) run(ctx context.Context, state *workdir.State, jobs []*job,
 		}
 		return nil
 	})
+	return resultsOf(jobs), nil
+}
+
+func decideAll(jobs []*job, state *workdir.State, force bool) {
+	each(jobs, func(j *job) error {
+		defer j.occupant.Shed()
+		return j.decide(state, force)
+	})
+}
+
+func resultsOf(jobs []*job) []Result {
 	results := make([]Result, len(jobs))
 	for i, j := range jobs {
 		results[i] = j.Result
 	}
-	return results, nil
+	return results
 }
 
 // claimFolders gives each folder to the first resolved job that needs it, and
@@ -174,6 +186,7 @@ func (in *Installer) place(ctx context.Context, jobs []*job, opts InstallOptions
 	}
 	for _, j := range jobs {
 		j.closeFiles()
+		j.occupant = nil // only the result is needed from here on
 	}
 }
 
@@ -185,7 +198,10 @@ func (in *Installer) commit(ctx context.Context, jobs []*job, force bool) {
 	tx, err := in.dir.Begin(ctx)
 	if err == nil {
 		defer tx.Close()
-		each(jobs, func(j *job) error { return j.stage(tx, force) })
+		each(jobs, func(j *job) error {
+			defer j.closeFiles() // before the lockfiles take their room
+			return j.stage(tx, force)
+		})
 		if err = ctx.Err(); err == nil {
 			err = tx.Commit()
 		}

@@ -55,7 +55,7 @@ type RestoreOptions struct {
 // Meanwhile it asks each registry for advisories, and fails the versions that
 // are revoked. Local edits to the locked version stay; edits to another version
 // fail that skill, unless Force is set. Errors are as for [Installer.Install].
-func (in *Installer) Restore(ctx context.Context, opts RestoreOptions) (results []Result, err error) {
+func (in *Installer) Restore(ctx context.Context, opts RestoreOptions) (_ []Result, err error) {
 	if opts.Mirror != "" {
 		if opts.Mirror, err = api.CanonicalURL(opts.Mirror); err != nil {
 			return nil, err
@@ -88,12 +88,9 @@ func (in *Installer) Restore(ctx context.Context, opts RestoreOptions) (results 
 		locked := in.inquireAboutLocked(jobs, opts.Mirror)
 		asking.Go(func() { in.consultBriefly(ctx, locked) })
 	}
-	each(jobs, func(j *job) error { return j.decide(state, opts.Force) })
+	decideAll(jobs, state, opts.Force)
 	in.land(ctx, jobs, opts.InstallOptions)
-	for _, j := range jobs {
-		results = append(results, j.Result)
-	}
-	return append(results, extras...), nil
+	return append(resultsOf(jobs), extras...), nil
 }
 
 // inquireAboutLocked spares the registries behind a mirror, which may be out of
@@ -151,6 +148,7 @@ func (in *Installer) planRestore(state *workdir.State, opts *RestoreOptions) []*
 		if !wanted {
 			continue
 		}
+		o.Shed()
 		j := &job{restore: opts, occupant: o, entry: *o.Locked, ref: o.Locked.Ref(), release: lockedRelease(*o.Locked)}
 		if j.Skill = describe(o, j.entry); isLockedSkill(o) {
 			j.held = o.Skill

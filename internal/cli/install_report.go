@@ -28,8 +28,13 @@ func (a *app) concludeInstall(ctx context.Context, machine *openclaw.Machine, re
 	var outcome outcome
 	reports := make([]*installReport, len(results))
 	var placed []*installReport
-	fresh := slices.DeleteFunc(slices.Clone(results), func(r installer.Result) bool { return r.Action != installer.Installed })
-	flags.brief = len(fresh) > maxDetailedInstalls
+	fresh := 0
+	for _, result := range results {
+		if result.Action == installer.Installed {
+			fresh++
+		}
+	}
+	flags.brief = fresh > maxDetailedInstalls
 	for i, result := range results {
 		result.Err = a.suggestForResult(ctx, result)
 		reports[i] = &installReport{Result: result}

@@ -16,7 +16,7 @@ import (
 func ReadEither(file string) (map[string]Entry, error) {
 	var content struct {
 		Version int
-		Skills  map[string]object
+		Skills  map[string]json.RawMessage
 	}
 	err := readJSON(file, &content)
 	if err == nil && (content.Version != formatVersion || content.Skills == nil) {
@@ -26,10 +26,9 @@ func ReadEither(file string) (map[string]Entry, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", file, err)
 	}
 	stock, entries := &StockLock{skills: content.Skills}, map[string]Entry{}
-	for name, fields := range content.Skills {
+	for name, data := range content.Skills {
 		var entry Entry
-		if err = CheckName(name); err == nil && fields["digest"] != nil {
-			data, _ := json.Marshal(fields) // it was JSON a moment ago
+		if err = cmp.Or(CheckName(name), checkObject(data)); err == nil && stock.fields(name)["digest"] != nil {
 			err = cmp.Or(json.Unmarshal(data, &entry), entry.Check())
 		} else if err == nil {
 			entry = stock.entry(name, filepath.Join(filepath.Dir(file), "..", "skills"))

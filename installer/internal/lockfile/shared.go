@@ -15,6 +15,8 @@ const (
 	sharedName = ".clawhub-shared.json"
 	// sharedPinKey marks an entry of lock.json that was pinned in both.
 	sharedPinKey = "pinnedInSkillsLock"
+	// pinKeys begins every key that is about a pin.
+	pinKeys = "pin"
 )
 
 // SharedPath returns the place of the list that [ReadShared] reads.
@@ -36,7 +38,10 @@ func (l *StockLock) Found() bool { return l.found }
 
 // Pin returns an entry's pin, and whether a stock client has set or lifted it.
 func (l *StockLock) Pin(name string) (pin Pin, changed bool) {
-	fields := l.skills[name]
+	if !l.mayHave(name, pinKeys) {
+		return Pin{}, false
+	}
+	fields := l.fields(name)
 	if pin.Pinned = string(fields["pinned"]) == "true"; pin.Pinned {
 		_ = json.Unmarshal(fields["pinReason"], &pin.PinReason) // it is optional
 	}
@@ -45,20 +50,24 @@ func (l *StockLock) Pin(name string) (pin Pin, changed bool) {
 
 // SetPin changes the pin of an entry, if there is one. shared says that skills.lock has the same.
 func (l *StockLock) SetPin(name string, pin Pin, shared bool) {
-	fields := l.skills[name]
-	for _, key := range []string{"pinned", "pinReason", sharedPinKey} {
-		delete(fields, key)
-	}
-	if fields == nil || !pin.Pinned {
+	if !pin.Pinned && !l.mayHave(name, pinKeys) || l.fields(name) == nil {
 		return
 	}
-	setField(fields, "pinned", true)
-	if pin.PinReason != "" {
-		setField(fields, "pinReason", pin.PinReason)
-	}
-	if shared {
-		setField(fields, sharedPinKey, true)
-	}
+	l.edit(name, func(fields object) {
+		for _, key := range []string{"pinned", "pinReason", sharedPinKey} {
+			delete(fields, key)
+		}
+		if !pin.Pinned {
+			return
+		}
+		setField(fields, "pinned", true)
+		if pin.PinReason != "" {
+			setField(fields, "pinReason", pin.PinReason)
+		}
+		if shared {
+			setField(fields, sharedPinKey, true)
+		}
+	})
 }
 
 func setField[T bool | string](fields object, key string, value T) {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -27,8 +28,9 @@ type object = map[string]json.RawMessage
 
 // StockLock is lock.json. What it does not understand, it writes back as it was.
 type StockLock struct {
-	top    object
-	skills map[string]object
+	top object
+	// skills stay encoded, which takes half the room.
+	skills map[string]json.RawMessage
 	found  bool
 }
 
@@ -79,13 +81,53 @@ func ReadStock(workdir string) (*StockLock, error) {
 		err = json.Unmarshal(skills, &lock.skills)
 		delete(lock.top, "skills") // or it would be held twice
 	}
+	for name, entry := range lock.skills {
+		if fault := checkObject(entry); fault != nil {
+			err = fmt.Errorf("entry %.120q: %w", name, fault)
+		}
+		lock.skills[name] = compact(entry)
+	}
 	if err != nil {
 		return nil, damaged(path, err)
 	}
 	if lock.skills == nil {
-		lock.skills = map[string]object{}
+		lock.skills = map[string]json.RawMessage{}
 	}
 	return lock, nil
+}
+
+func checkObject(entry json.RawMessage) error {
+	if entry[0] != '{' && string(entry) != "null" {
+		return errors.New("it is not an object")
+	}
+	return nil
+}
+
+func compact(entry json.RawMessage) json.RawMessage {
+	var short bytes.Buffer
+	_ = json.Compact(&short, entry) // it has been decoded once
+	return bytes.Clone(short.Bytes())
+}
+
+// fields decodes an entry. It is nil if there is none.
+func (l *StockLock) fields(name string) (fields object) {
+	_ = json.Unmarshal(l.skills[name], &fields) // it is an object, or nothing
+	return fields
+}
+
+// mayHave is false only if no key of an entry starts with prefix. It spares most entries their decoding.
+func (l *StockLock) mayHave(name, prefix string) bool {
+	return bytes.Contains(l.skills[name], []byte(prefix)) || bytes.Contains(l.skills[name], []byte(`\u`))
+}
+
+// edit changes an entry's fields. If they stay the same, so does their order.
+func (l *StockLock) edit(name string, change func(object)) {
+	before, after := l.fields(name), object{}
+	maps.Copy(after, before)
+	if change(after); !reflect.DeepEqual(before, after) {
+		data, _ := atomicfile.MarshalJSON(after) // the values are JSON
+		l.skills[name] = compact(data)
+	}
 }
 
 func readStockJSON(dir, name string, v any) (path string, err error) {
@@ -111,8 +153,8 @@ func (l *StockLock) Has(name string) bool {
 
 // Get returns as much of an entry as has the expected types.
 func (l *StockLock) Get(name string) (entry StockEntry, ok bool) {
-	fields, ok := l.skills[name]
-	if data, err := json.Marshal(fields); ok && err == nil {
+	data, ok := l.skills[name]
+	if ok {
 		_ = json.Unmarshal(data, &entry) // fills in what it can
 	}
 	return entry, ok
@@ -120,36 +162,39 @@ func (l *StockLock) Get(name string) (entry StockEntry, ok bool) {
 
 // Set records an install, and keeps the entry's other keys.
 func (l *StockLock) Set(name string, entry StockEntry) error {
-	fields := l.skills[name]
-	if old, _ := l.Get(name); old.FileTreeSHA256 != entry.FileTreeSHA256 || old.Version != entry.Version {
-		// These are OpenClaw's records of the bytes that were there before.
-		delete(fields, "artifact")
-		delete(fields, "verification")
-	}
 	data, err := json.Marshal(entry)
-	if err == nil {
-		err = json.Unmarshal(data, &fields)
+	if err != nil {
+		return err
 	}
-	l.skills[name] = fields
+	old, _ := l.Get(name)
+	l.edit(name, func(fields object) {
+		if old.FileTreeSHA256 != entry.FileTreeSHA256 || old.Version != entry.Version {
+			// These are OpenClaw's records of the bytes that were there before.
+			delete(fields, "artifact")
+			delete(fields, "verification")
+		}
+		err = json.Unmarshal(data, &fields)
+	})
 	return err
 }
 
 // Move gives an entry another name, and an owner if it lacks one.
 func (l *StockLock) Move(from, to, owner string) {
-	fields := l.skills[from]
+	if l.fields(from) != nil {
+		l.skills[to] = l.skills[from]
+		l.edit(to, func(fields object) {
+			if _, ok := fields["ownerHandle"]; !ok {
+				setField(fields, "ownerHandle", owner)
+			}
+		})
+	}
 	delete(l.skills, from)
-	if fields == nil {
-		return
-	}
-	if _, ok := fields["ownerHandle"]; !ok {
-		setField(fields, "ownerHandle", owner)
-	}
-	l.skills[to] = fields
 }
 
 // Foreign reports whether a stock client took the skill from another catalog than a registry's.
 func (l *StockLock) Foreign(name string) bool {
-	return l.skills[name]["sourceRef"] != nil || l.skills[name]["requestedReference"] != nil
+	fields := l.fields(name)
+	return fields["sourceRef"] != nil || fields["requestedReference"] != nil
 }
 
 // Delete forgets an entry.

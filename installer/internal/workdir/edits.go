@@ -22,6 +22,7 @@ func (o *Occupant) Edits() (edits []Edit, known bool, err error) {
 	if !o.Present {
 		return nil, true, nil
 	}
+	o.reread()
 	if o.isLink || o.baseline == nil && o.origin == nil {
 		return nil, o.Skill.Digest != "" && o.Holds(o.Skill.Digest), nil
 	}
@@ -37,7 +38,7 @@ func (o *Occupant) Edits() (edits []Edit, known bool, err error) {
 
 // Assume supplies the files that were installed, for a folder that has no receipt.
 func (o *Occupant) Assume(files []bundle.File) {
-	if o.receipt == nil {
+	if !o.Ours() {
 		// A registry replaces the _meta.json that was published.
 		o.baseline = slices.DeleteFunc(slices.Clone(files), func(f bundle.File) bool { return isRegistryFile(f.Path) })
 	}

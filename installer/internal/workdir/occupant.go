@@ -33,7 +33,9 @@ type Occupant struct {
 	origin  *lockfile.Origin
 	// baseline lists the files that were installed, if they are known.
 	baseline []bundle.File
-	isLink   bool
+	// shed is set while those three are left on disk.
+	shed   bool
+	isLink bool
 }
 
 // Occupant looks at one name.
@@ -51,7 +53,7 @@ func (s *State) Occupant(name string) *Occupant {
 	o.Listed, o.Foreign = inStock || o.Locked != nil, o.receipt == nil && s.stock.Foreign(name)
 	switch {
 	case o.receipt != nil:
-		o.Skill, o.Previous, o.baseline = o.receipt.Skill, o.receipt.Previous, o.receipt.List()
+		o.Skill, o.Previous = o.receipt.Skill, o.receipt.Previous
 	case o.origin != nil:
 		o.Skill = stockSkill(o.origin.Slug, o.origin.Entry())
 		o.Skill.Owner = cmp.Or(o.Skill.Owner, stockSkill(name, stock).Owner)
@@ -71,9 +73,16 @@ func (o *Occupant) readFolder() {
 		return
 	}
 	o.Present, o.isLink = true, info.Mode()&fs.ModeSymlink != 0
+	o.readRecords()
+}
+
+func (o *Occupant) readRecords() {
 	o.receipt, o.origin = lockfile.ReadReceipt(o.Path), lockfile.ReadOrigin(o.Path)
 	if o.receipt != nil && o.origin != nil && o.origin.InstalledVersion != o.receipt.Skill.Version {
 		o.receipt = nil // a stock client has unpacked another version over ours
+	}
+	if o.receipt != nil {
+		o.baseline = o.receipt.List()
 	}
 }
 
@@ -108,4 +117,19 @@ func nestedOwner(name string) string {
 }
 
 // Ours reports whether we wrote the folder.
-func (o *Occupant) Ours() bool { return o.receipt != nil }
+func (o *Occupant) Ours() bool { return o.receipt != nil || o.shed }
+
+// Shed lets go of the records of a folder that we wrote, which are most of
+// what an occupant weighs. They are read again when they are needed.
+func (o *Occupant) Shed() {
+	if o.Ours() {
+		o.receipt, o.origin, o.baseline, o.shed = nil, nil, nil, true
+	}
+}
+
+func (o *Occupant) reread() {
+	if o.shed {
+		o.shed = false
+		o.readRecords()
+	}
+}

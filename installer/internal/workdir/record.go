@@ -2,6 +2,7 @@ package workdir
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,9 +22,13 @@ type pendingLockfiles struct {
 // prepareLockfiles applies changes to s, and writes those lockfiles that then differ.
 // The caller flushes the batch before it commits them.
 func (s *State) prepareLockfiles(changes []change, batch *atomicfile.Batch) (*pendingLockfiles, error) {
-	before, err := s.marshal()
-	if err != nil {
-		return nil, err
+	marshallers, before := s.marshallers(), map[string][sha256.Size]byte{}
+	for path, marshal := range marshallers {
+		content, err := marshal()
+		if err != nil {
+			return nil, err
+		}
+		before[path] = sha256.Sum256(content)
 	}
 	if !s.Frozen {
 		s.adoptStockChanges()
@@ -34,16 +39,13 @@ func (s *State) prepareLockfiles(changes []change, batch *atomicfile.Batch) (*pe
 		}
 	}
 	s.share()
-	after, err := s.marshal()
-	if err != nil {
-		return nil, err
-	}
 	pending := &pendingLockfiles{folder: filepath.Join(s.Root, lockfile.Folder)}
-	for path, content := range after {
-		if bytes.Equal(content, before[path]) || s.Frozen && path == lockfile.Path(s.Root) {
-			continue
+	for path, marshal := range marshallers {
+		content, err := marshal()
+		if err == nil && sha256.Sum256(content) != before[path] {
+			err = pending.add(path, content, batch)
 		}
-		if err := pending.add(path, content, batch); err != nil {
+		if err != nil {
 			pending.discard()
 			return nil, fmt.Errorf("writing %s: %w", path, err)
 		}
@@ -51,14 +53,17 @@ func (s *State) prepareLockfiles(changes []change, batch *atomicfile.Batch) (*pe
 	return pending, nil
 }
 
-// marshal returns the content of each lockfile, by path.
-func (s *State) marshal() (map[string][]byte, error) {
-	lock, lockErr := s.lock.Marshal()
-	stock, stockErr := s.stock.Marshal()
-	shared, sharedErr := atomicfile.MarshalJSON(append([]string{}, s.shared...))
-	return map[string][]byte{
-		lockfile.Path(s.Root): lock, lockfile.StockPath(s.Root): stock, lockfile.SharedPath(s.Skills): shared,
-	}, errors.Join(lockErr, stockErr, sharedErr)
+// marshallers give the content of each lockfile that may be written, by path.
+// A large lock's are never in memory together.
+func (s *State) marshallers() map[string]func() ([]byte, error) {
+	all := map[string]func() ([]byte, error){
+		lockfile.StockPath(s.Root):    s.stock.Marshal,
+		lockfile.SharedPath(s.Skills): func() ([]byte, error) { return atomicfile.MarshalJSON(append([]string{}, s.shared...)) },
+	}
+	if !s.Frozen {
+		all[lockfile.Path(s.Root)] = s.lock.Marshal
+	}
+	return all
 }
 
 func (s *State) apply(c change) error {

@@ -129,6 +129,7 @@ func (s *State) originFor(o *Occupant, entry lockfile.Entry, files []bundle.File
 		}
 		entry.Owner, entry.Slug = cmp.Or(former.Owner, entry.Owner), former.Slug
 	}
+	o.reread()
 	installedAt := time.Now().UnixMilli()
 	// A version that is only put back keeps its time, so a committed record does not change.
 	if old, ok := s.stock.Get(o.Name); ok && old.Version == entry.Version && old.InstalledAt > 0 {
@@ -142,6 +143,7 @@ func (s *State) originFor(o *Occupant, entry lockfile.Entry, files []bundle.File
 // recordsFor returns what o's folder should say of entry. That is what it says
 // now if the installed files are not known, or writing would follow a link.
 func (s *State) recordsFor(o *Occupant, entry lockfile.Entry) (*lockfile.Receipt, *lockfile.Origin) {
+	o.reread()
 	if o.isLink || isLink(filepath.Join(o.Path, lockfile.Folder)) || bundle.Digest(o.baseline) != entry.Digest {
 		return o.receipt, o.origin
 	}
