@@ -3,6 +3,7 @@ package openclaw
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"clawhub.example/clawhub/internal/jstext"
 	"clawhub.example/clawhub/internal/promptcost"
@@ -93,7 +94,7 @@ const (
 // BuildCatalog returns the catalog that OpenClaw makes of these skills, which
 // may come in any order. It reads nothing and leaves its arguments unchanged.
 func BuildCatalog(skills []CatalogSkill, limits CatalogLimits, dialect Dialect) *Catalog {
-	b := builder{slices.Clone(skills), limits, cmp.Or(dialect, DialectCurrent)}
+	b := builder{slices.Clone(skills), limits, cmp.Or(dialect, DialectCurrent), make([]CatalogEntry, len(skills))}
 	slices.SortStableFunc(b.skills, func(x, y CatalogSkill) int { return jstext.Collate(x.Name, y.Name) })
 	count := max(0, min(len(skills), limits.MaxSkills))
 	if b.dialect == DialectClassic {
@@ -107,6 +108,8 @@ type builder struct {
 	skills  []CatalogSkill
 	limits  CatalogLimits
 	dialect Dialect
+	// nameOnly holds the skills without descriptions, each priced when it is first needed.
+	nameOnly []CatalogEntry
 }
 
 // layout is one way to write a catalog.
@@ -115,7 +118,25 @@ type layout struct {
 	notice                bool
 }
 
-func (b builder) fits(l layout) bool { return b.build(l).Length <= b.limits.MaxChars }
+func (b builder) fits(l layout) bool { return b.length(l) <= b.limits.MaxChars }
+
+// length is that of the layout's prompt. It adds up those without descriptions, as many are tried.
+func (b builder) length(l layout) int {
+	if l.descriptionCap != 0 || l.count == 0 {
+		return b.build(l).Length
+	}
+	c := b.frame(l, b.nameOnly[:l.count])
+	length := jstext.Len(c.preamble + listOpening + listClosing)
+	var text strings.Builder
+	for i := range c.Included {
+		if entry := &c.Included[i]; entry.Cost == 0 {
+			*entry = CatalogEntry{CatalogSkill: b.skills[i], Listing: ListingNameOnly}
+			c.write(&text, entry)
+		}
+		length += c.Included[i].Cost
+	}
+	return length
+}
 
 // fit gives up the ends of descriptions, then descriptions, then skills, and last the notice.
 func (b builder) fit(count int) *Catalog {
@@ -143,7 +164,7 @@ func (b builder) fitClassic(count int) *Catalog {
 		return b.build(layout{count, Uncapped, true})
 	}
 	n := largest(0, count, func(n int) bool {
-		return b.build(layout{n, 0, false}).Length <= b.limits.MaxChars-classicReserve
+		return b.length(layout{n, 0, false}) <= b.limits.MaxChars-classicReserve
 	})
 	return b.build(layout{n, 0, true})
 }
@@ -161,24 +182,28 @@ func largest(low, high int, fits func(int) bool) int {
 }
 
 func (b builder) build(l layout) *Catalog {
-	c := &Catalog{
-		Dialect: b.dialect, Limits: b.limits, Tier: TierFull, DescriptionCap: l.descriptionCap,
-		Included: make([]CatalogEntry, l.count), LeftOut: append([]CatalogSkill{}, b.skills[l.count:]...),
+	c := b.frame(l, make([]CatalogEntry, l.count))
+	c.LeftOut = append([]CatalogSkill{}, c.LeftOut...)
+	for i, s := range b.skills[:l.count] {
+		c.Included[i] = CatalogEntry{CatalogSkill: s, Listing: ListingFull}
+		c.Included[i].shorten(l.descriptionCap)
 	}
+	c.render()
+	return c
+}
+
+// frame returns a catalog whose entries and prompt are yet to be filled in.
+func (b builder) frame(l layout, entries []CatalogEntry) *Catalog {
+	c := &Catalog{Dialect: b.dialect, Limits: b.limits, Tier: TierFull, DescriptionCap: l.descriptionCap, Included: entries, LeftOut: b.skills[l.count:]}
 	if len(c.LeftOut) > 0 {
 		c.Tier = TierTruncated
 	} else if l.descriptionCap != Uncapped {
 		c.Tier = TierCompact
 	}
-	for i, s := range b.skills[:l.count] {
-		c.Included[i] = CatalogEntry{CatalogSkill: s, Listing: ListingFull}
-		c.Included[i].shorten(l.descriptionCap)
-	}
 	c.preamble = c.instructions()
 	if l.notice {
 		c.preamble = joinLines(c.notice(), c.preamble)
 	}
-	c.render()
 	return c
 }
 

@@ -17,6 +17,8 @@ const (
 	classicReading  = "Use the read tool to load a skill's file when the task matches its %s."
 	classicVersions = "If a skill's <version> differs from a previous turn, re-read its SKILL.md before using it."
 	catalogNotice   = "\u26a0\ufe0f Skills %s. Run `openclaw skills check` to audit."
+	listOpening     = "\n\n<available_skills>\n"
+	listClosing     = "</available_skills>"
 	ellipsis        = "..."
 )
 
@@ -74,17 +76,21 @@ func (c *Catalog) render() {
 	}
 	var text strings.Builder
 	text.Grow(256 * len(c.Included))
-	text.WriteString(c.preamble + "\n\n<available_skills>\n")
+	text.WriteString(c.preamble + listOpening)
 	for i := range c.Included {
-		entry := &c.Included[i]
-		written := promptcost.Entry{Name: entry.Name, Description: entry.Description, Location: entry.Location, NameOnly: entry.Listing == ListingNameOnly}
-		if c.Dialect == DialectClassic {
-			written.Version = entry.Version
-		}
-		entry.Cost = written.AppendTo(&text)
+		c.write(&text, &c.Included[i])
 	}
-	text.WriteString("</available_skills>")
+	text.WriteString(listClosing)
 	c.setPrompt(text.String())
+}
+
+// write adds an entry to text, and sets its cost.
+func (c *Catalog) write(text *strings.Builder, entry *CatalogEntry) {
+	written := promptcost.Entry{Name: entry.Name, Description: entry.Description, Location: entry.Location, NameOnly: entry.Listing == ListingNameOnly}
+	if c.Dialect == DialectClassic {
+		written.Version = entry.Version
+	}
+	entry.Cost = written.AppendTo(text)
 }
 
 func (c *Catalog) setPrompt(prompt string) { c.Prompt, c.Length = prompt, jstext.Len(prompt) }

@@ -34,11 +34,11 @@ func (m *Machine) Scan() *Inventory {
 	gates := m.newGates()
 	inv := &Inventory{m: m, Package: m.findPackage(gates.searchPath)}
 	inv.roots = m.roots(gates.searchPath, inv.Package)
-	var skills []*Skill
-	for _, r := range slices.Concat(m.earlierRoots(), inv.roots) {
-		skills = append(skills, m.loadRoot(r)...)
-	}
-	inv.Skills = m.settle(skills)
+	roots := slices.Concat(m.earlierRoots(), inv.roots)
+	found := make([][]*Skill, len(roots))
+	// Side by side, as the walk of each uses one processor.
+	inParallel(len(roots), func(i int) { found[i] = m.loadRoot(roots[i]) })
+	inv.Skills = m.settle(slices.Concat(found...))
 	inv.byDir = make(map[string]*Skill, len(inv.Skills))
 	for _, s := range slices.Backward(inv.Skills) {
 		inv.byDir[s.realDir] = s

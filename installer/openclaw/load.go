@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"clawhub.example/clawhub/internal/fileio"
 	"clawhub.example/clawhub/skill"
@@ -64,8 +65,15 @@ func (t storedText) bytes() []byte {
 	return append(append(make([]byte, 0, len(t.head)+len(t.body)), t.head...), t.body...)
 }
 
+// A manifestBuffer holds nearly any SKILL.md while it is parsed.
+type manifestBuffer [32 << 10]byte
+
+var manifestBuffers = sync.Pool{New: func() any { return new(manifestBuffer) }}
+
 func (m *Machine) parseManifest(c candidate, r root, limit int) (*skill.Manifest, storedText) {
-	manifest, data := m.readManifest(c, r, limit)
+	buffer := manifestBuffers.Get().(*manifestBuffer)
+	defer manifestBuffers.Put(buffer)
+	manifest, data := m.readManifest(c, r, limit, buffer[:])
 	if cut := len(data) - len(manifest.Body); cut >= 0 && string(data[cut:]) == manifest.Body {
 		return manifest, storedText{string(data[:cut]), manifest.Body}
 	}
@@ -73,7 +81,7 @@ func (m *Machine) parseManifest(c candidate, r root, limit int) (*skill.Manifest
 }
 
 // readManifest parses SKILL.md, and adds the refusals that depend on how it is stored.
-func (m *Machine) readManifest(c candidate, r root, limit int) (manifest *skill.Manifest, data []byte) {
+func (m *Machine) readManifest(c candidate, r root, limit int, buffer []byte) (manifest *skill.Manifest, data []byte) {
 	manifest = &skill.Manifest{}
 	refuse := func(reason skill.DropReason, message, fix string) (*skill.Manifest, []byte) {
 		manifest.Exact, manifest.Dropped = skill.Reading{}, &skill.Drop{Reason: reason, Message: message, Fix: fix}
@@ -83,14 +91,18 @@ func (m *Machine) readManifest(c candidate, r root, limit int) (manifest *skill.
 		return refuse(skill.DropUnreadable, m.Abbreviate(c.dir)+" is a link that leads nowhere", "restore the folder that it points to, or delete the link")
 	}
 	file := filepath.Join(c.dir, cmp.Or(c.misnamed, skill.ManifestName))
-	link, err := os.Lstat(file)
+	info, err := os.Lstat(file)
 	if isAbsent(err) {
 		return refuse(skill.DropNoManifest, m.Abbreviate(c.dir)+" has no SKILL.md", "add one, with a name and a description in its frontmatter")
 	}
-	if err == nil && link.Mode()&os.ModeSymlink != 0 && exists(file) && !within(c.realDir, realPath(file)) {
-		return refuse(skill.DropUnreadable, "SKILL.md is a link to a file outside the skill's folder", "replace the link by a copy of the file")
+	if err == nil && info.Mode()&os.ModeSymlink != 0 {
+		if info, err = os.Stat(file); err == nil && !within(c.realDir, realPath(file)) {
+			return refuse(skill.DropUnreadable, "SKILL.md is a link to a file outside the skill's folder", "replace the link by a copy of the file")
+		}
 	}
-	data, info, err := fileio.Read(file, max(limit, skill.MaxManifestBytes))
+	if err == nil {
+		data, err = fileio.ReadInto(buffer, file, info, max(limit, skill.MaxManifestBytes))
+	}
 	if err != nil {
 		return refuse(skill.DropUnreadable, "SKILL.md cannot be read: "+fileio.Cause(err).Error(), "make "+m.Abbreviate(file)+" a file that you can read")
 	}

@@ -4,7 +4,6 @@ package atomicfile
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -75,17 +74,6 @@ func WriteJSON(path string, v any, perm fs.FileMode) error {
 		return err
 	}
 	return Write(path, bytes.NewReader(data), perm)
-}
-
-// MarshalJSON formats v for a file that people read: two-space indent, no
-// HTML escapes, a final newline.
-func MarshalJSON(v any) ([]byte, error) {
-	var buf bytes.Buffer
-	encoder := json.NewEncoder(&buf)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(v)
-	return buf.Bytes(), err
 }
 
 // SyncDir makes the creations, renames and removals in dir durable.

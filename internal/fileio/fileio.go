@@ -25,17 +25,24 @@ func Read(path string, limit int) ([]byte, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	data, err := ReadInto(nil, path, info, limit)
+	return data, info, err
+}
+
+// ReadInto is [Read] for a caller that has looked at the file. It uses buffer, if that has room.
+func ReadInto(buffer []byte, path string, info fs.FileInfo, limit int) ([]byte, error) {
 	if !info.Mode().IsRegular() {
-		return nil, nil, ErrNotRegular
+		return nil, ErrNotRegular
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|Quick, 0)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer file.Close()
-	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), int64(limit))+bytes.MinRead))
+	data := bytes.NewBuffer(buffer[:0])
+	data.Grow(int(min(info.Size(), int64(limit))) + bytes.MinRead)
 	_, err = data.ReadFrom(io.LimitReader(file, int64(limit)+1))
-	return data.Bytes(), info, err
+	return data.Bytes(), err
 }
 
 // Cause drops the operation and the path from an error, for a message that has its own.

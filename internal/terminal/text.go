@@ -39,8 +39,15 @@ func isControl(r rune) bool {
 // EscapeJSON rewrites as escapes the control characters that JSON lets stand,
 // so that a document is safe to show and still means the same.
 func EscapeJSON(document []byte) []byte {
-	escaped := make([]byte, 0, len(document))
-	for _, r := range string(document) {
+	plain := 0
+	for plain < len(document) && document[plain] < unicode.MaxASCII {
+		plain++
+	}
+	if plain == len(document) {
+		return document
+	}
+	escaped := append(make([]byte, 0, len(document)), document[:plain]...)
+	for _, r := range string(document[plain:]) {
 		if r > ' ' && isControl(r) {
 			escaped = fmt.Appendf(escaped, `\u%04x`, r)
 		} else {
