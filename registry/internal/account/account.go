@@ -4,7 +4,6 @@ package account
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -23,7 +22,7 @@ const AdminHandle = "admin"
 type Accounts struct {
 	pool *pgxpool.Pool
 	// callers are by the hash of their Bearer token.
-	callers *changes.Cache[[sha256.Size]byte, Caller]
+	callers *changes.Cache[Caller]
 }
 
 // New returns the accounts in a migrated database.

@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,7 +38,7 @@ var ErrBadToken = refusal.New(refusal.Unauthenticated,
 
 // CacheTokens keeps the callers of Bearer tokens for as long as the feed allows. Call it before the first request.
 func (a *Accounts) CacheTokens(feed *changes.Feed) {
-	a.callers = changes.NewCache[[sha256.Size]byte, Caller](feed, maxCachedCallerBytes)
+	a.callers = changes.NewCache[Caller](feed, maxCachedCallerBytes)
 }
 
 // TokenCache describes the cache of callers. Call it after [Accounts.CacheTokens].
@@ -48,7 +47,7 @@ func (a *Accounts) TokenCache() cachestats.Stats { return a.callers.Stats() }
 // Authenticate returns the caller that a Bearer token stands for, or [ErrBadToken].
 // A revocation reaches other replicas within a second. The caller's roles are shared: do not alter them.
 func (a *Accounts) Authenticate(ctx context.Context, token string) (Caller, error) {
-	hash := sha256.Sum256([]byte(token))
+	hash := string(hashToken(token))
 	if caller, ok := a.callers.Get(hash); ok {
 		return caller, nil
 	}
@@ -57,7 +56,7 @@ func (a *Accounts) Authenticate(ctx context.Context, token string) (Caller, erro
 	// What a limit grants depends on any number of names, skills and owners.
 	if err == nil && !caller.Limited() {
 		a.callers.Put(hash, caller, changes.Terms{
-			Since: since, Life: good, Bytes: callerBytes + len(caller.Handle) + len(caller.DisplayName) + roleBytes*len(caller.Roles),
+			Since: since, Life: good, Bytes: callerBytes + len(hash) + len(caller.Handle) + len(caller.DisplayName) + roleBytes*len(caller.Roles),
 			DependsOn: [3]changes.Topic{changes.Token(caller.TokenID), changes.Owner(caller.UserID), changes.Member(caller.UserID)},
 		})
 	}

@@ -211,13 +211,11 @@ func (c *Cache) Clear() {
 	if c.disk != nil {
 		c.disk.clear()
 	}
-	c.memory.blobs.InvalidateAll()
+	c.memory.blobs.Clear()
 }
 
 // MemoryStats are for the metrics.
-func (c *Cache) MemoryStats() cachestats.Stats {
-	return c.memory.counter.Stats(c.memory.blobs.EstimatedSize())
-}
+func (c *Cache) MemoryStats() cachestats.Stats { return c.memory.blobs.Stats() }
 
 // DiskStats are for the metrics.
 func (c *Cache) DiskStats() cachestats.Stats {

@@ -132,7 +132,6 @@ func TestMemoryIsBounded(t *testing.T) {
 	for range 300 {
 		f.read(f.add(maxMemoryBlobBytes))
 	}
-	f.memory.blobs.CleanUp()
 	if stats := f.MemoryStats(); stats.Entries*maxMemoryBlobBytes > maxMemoryBytes || stats.Evictions == 0 {
 		t.Errorf("stats = %+v", stats)
 	}

@@ -26,7 +26,7 @@ const (
 // answers keeps what reads by name have found, and never a refusal. It decides nothing about
 // access: an answer goes to those with the same arguments to the read rule, or to
 // everyone if its skill is one that anonymous callers read.
-type answers[V any] struct{ *changes.Cache[string, V] }
+type answers[V any] struct{ *changes.Cache[V] }
 
 // A question is a name and what is wanted of it. Neither part of a valid name has a space.
 type question string
@@ -72,8 +72,8 @@ func topicsOf(asked Name, skillID, ownerID int64) [3]changes.Topic {
 
 // CacheAnswers keeps details and releases for as long as the feed allows. Call it before the first read.
 func (c *Catalog) CacheAnswers(feed *changes.Feed) {
-	c.details.Cache = changes.NewCache[string, Encoded](feed, maxCachedDetailBytes)
-	c.releases.Cache = changes.NewCache[string, *Release](feed, maxCachedReleaseBytes)
+	c.details.Cache = changes.NewCache[Encoded](feed, maxCachedDetailBytes)
+	c.releases.Cache = changes.NewCache[*Release](feed, maxCachedReleaseBytes)
 }
 
 // DetailCache describes the cache of details. Call it after [Catalog.CacheAnswers].

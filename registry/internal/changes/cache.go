@@ -1,11 +1,9 @@
 package changes
 
 import (
-	"math"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
+	"clawhub.example/clawhub/registry/internal/bounded"
 	"clawhub.example/clawhub/registry/internal/cachestats"
 )
 
@@ -14,10 +12,9 @@ const entryBytes = 288
 
 // A Cache keeps answers until something that they depend on changes. It is safe for
 // concurrent use, and a nil one keeps nothing. Values are shared: do not alter them.
-type Cache[K comparable, V any] struct {
+type Cache[V any] struct {
 	feed    *Feed
-	entries *otter.Cache[K, entry[V]]
-	use     cachestats.Counter
+	entries *bounded.Cache[*entry[V]]
 }
 
 type entry[V any] struct {
@@ -25,7 +22,6 @@ type entry[V any] struct {
 	heard   uint64
 	expires time.Duration
 	slots   [3]slot
-	bytes   uint32
 }
 
 // A Moment is when a load began. What changed after it spoils the answer, even before that is stored.
@@ -45,63 +41,52 @@ type Terms struct {
 }
 
 // NewCache returns a cache that takes about so many bytes at most.
-func NewCache[K comparable, V any](feed *Feed, bytes uint64) *Cache[K, V] {
-	c := &Cache[K, V]{feed: feed}
-	c.entries = otter.Must(&otter.Options[K, entry[V]]{
-		MaximumWeight: bytes,
-		Weigher:       func(_ K, e entry[V]) uint32 { return e.bytes },
-		OnAtomicDeletion: func(e otter.DeletionEvent[K, entry[V]]) {
-			if e.WasEvicted() {
-				c.use.Evict()
-			}
-		},
-	})
-	return c
+func NewCache[V any](feed *Feed, bytes uint64) *Cache[V] {
+	return &Cache[V]{feed, bounded.New[*entry[V]](bytes)}
 }
 
 // Get returns the answer under a key, if that still holds. A miss is counted by [Cache.Miss].
-func (c *Cache[K, V]) Get(key K) (value V, ok bool) {
+func (c *Cache[V]) Get(key string) (value V, ok bool) {
 	if c == nil {
 		return value, false
 	}
-	e, ok := c.entries.GetIfPresent(key)
+	e, ok := c.entries.Get(key)
 	if !ok {
 		return value, false
 	}
-	if !c.holds(&e) {
+	if !c.holds(e) {
 		// Else an answer that was once popular would keep new ones out.
-		c.entries.Invalidate(key)
+		c.entries.Forget(key)
 		return value, false
 	}
-	c.use.Lookup(true)
+	c.entries.Count(true)
 	return e.value, true
 }
 
 // Miss is called before a load, and returns the moment for [Terms].
-func (c *Cache[K, V]) Miss() Moment {
+func (c *Cache[V]) Miss() Moment {
 	if c == nil {
 		return Moment{}
 	}
-	c.use.Lookup(false)
+	c.entries.Count(false)
 	return Moment{c.feed.heard.Load(), c.feed.now()}
 }
 
 // Put keeps an answer, unless it is out of date already.
-func (c *Cache[K, V]) Put(key K, value V, terms Terms) {
+func (c *Cache[V]) Put(key string, value V, terms Terms) {
 	if c == nil {
 		return
 	}
-	e := entry[V]{value: value, heard: terms.Since.heard, expires: terms.Since.at + terms.Life}
-	e.bytes = uint32(min(entryBytes+terms.Bytes, math.MaxInt32)) //nolint:gosec // It is in range.
+	e := &entry[V]{value: value, heard: terms.Since.heard, expires: terms.Since.at + terms.Life}
 	for i, topic := range terms.DependsOn {
 		e.slots[i] = c.feed.slotOf(topic)
 	}
-	if c.holds(&e) {
-		c.entries.Set(key, e)
+	if c.holds(e) {
+		c.entries.Put(key, e, entryBytes+terms.Bytes)
 	}
 }
 
-func (c *Cache[K, V]) holds(e *entry[V]) bool {
+func (c *Cache[V]) holds(e *entry[V]) bool {
 	if now := c.feed.now(); now >= e.expires || !c.feed.liveAt(now) {
 		return false
 	}
@@ -114,11 +99,11 @@ func (c *Cache[K, V]) holds(e *entry[V]) bool {
 }
 
 // Clear drops every answer.
-func (c *Cache[K, V]) Clear() {
+func (c *Cache[V]) Clear() {
 	if c != nil {
-		c.entries.InvalidateAll()
+		c.entries.Clear()
 	}
 }
 
 // Stats describes the cache's use.
-func (c *Cache[K, V]) Stats() cachestats.Stats { return c.use.Stats(c.entries.EstimatedSize()) }
+func (c *Cache[V]) Stats() cachestats.Stats { return c.entries.Stats() }

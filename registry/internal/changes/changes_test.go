@@ -17,7 +17,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 type replica struct {
-	*changes.Cache[string, string]
+	*changes.Cache[string]
 	t    *testing.T
 	pool *pgxpool.Pool
 	feed *changes.Feed
@@ -31,7 +31,7 @@ func start(t *testing.T, cfg database.Config) *replica {
 	t.Cleanup(pool.Close)
 	feed := changes.Listen(t.Context(), pool, slog.New(slog.DiscardHandler))
 	t.Cleanup(feed.Close)
-	return &replica{changes.NewCache[string, string](feed, 1<<20), t, pool, feed}
+	return &replica{changes.NewCache[string](feed, 1<<20), t, pool, feed}
 }
 
 func (r *replica) run(sql string) {

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivertype"
 )
 
 // Bulk is the queue for work that nobody waits for, so that it delays none that somebody does.
@@ -36,13 +37,19 @@ type Queue struct {
 	pool    *pgxpool.Pool
 	log     *slog.Logger
 	config  river.Config
-	client  *river.Client[pgx.Tx]
+	client  client
 	counter func(kind string) func(took time.Duration, failed bool)
 	direct  *pgxpool.Pool // past any pooler
 
 	polls     []func(context.Context)
 	polling   sync.WaitGroup
 	stopPolls context.CancelFunc
+}
+
+// client is River's. Its generic type would be compiled again by every package that uses a [Queue].
+type client interface {
+	InsertManyTx(context.Context, pgx.Tx, []river.InsertManyParams) ([]*rivertype.JobInsertResult, error)
+	StopAndCancel(context.Context) error
 }
 
 // New returns a queue that has yet to start.

@@ -9,9 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"clawhub.example/clawhub/registry/api"
+	"clawhub.example/clawhub/registry/internal/bounded"
 	"clawhub.example/clawhub/registry/internal/cachestats"
 	"clawhub.example/clawhub/registry/internal/catalog"
 	"clawhub.example/clawhub/registry/internal/refusal"
@@ -38,8 +37,7 @@ type puller struct {
 	ms *Mirrors
 	// background starts work that outlives its request.
 	background func(func(context.Context))
-	ended      *otter.Cache[string, *flight]
-	use        cachestats.Counter // of ended
+	ended      *bounded.Cache[*flight]
 
 	mu      sync.Mutex
 	flights map[string]*flight
@@ -72,15 +70,8 @@ func (ms *Mirrors) StartPulling() (stop func()) {
 	p := &puller{
 		ms: ms, flights: map[string]*flight{}, slots: map[lane]chan struct{}{},
 		background: func(work func(context.Context)) { running.Go(func() { work(ctx) }) },
+		ended:      bounded.New[*flight](maxRemembered),
 	}
-	p.ended = otter.Must(&otter.Options[string, *flight]{
-		MaximumSize: maxRemembered,
-		OnAtomicDeletion: func(e otter.DeletionEvent[string, *flight]) {
-			if e.WasEvicted() {
-				p.use.Evict()
-			}
-		},
-	})
 	ms.puller = p
 	ms.catalog.RefreshWith(p.refresh)
 	return func() {
@@ -90,9 +81,7 @@ func (ms *Mirrors) StartPulling() (stop func()) {
 }
 
 // PullCache describes the cache of upstreams' answers. Call it after [Mirrors.StartPulling].
-func (ms *Mirrors) PullCache() cachestats.Stats {
-	return ms.puller.use.Stats(ms.puller.ended.EstimatedSize())
-}
+func (ms *Mirrors) PullCache() cachestats.Stats { return ms.puller.ended.Stats() }
 
 // endsBy waits for the flight, and reports whether it has ended.
 func (f *flight) endsBy(ctx context.Context, deadline time.Time) bool {
@@ -111,8 +100,8 @@ func (f *flight) endsBy(ctx context.Context, deadline time.Time) bool {
 }
 
 func (p *puller) remembered(q pull) *flight {
-	if f, ok := p.ended.GetIfPresent(q.key()); ok && time.Now().Before(f.expires) {
-		p.use.Lookup(true)
+	if f, ok := p.ended.Get(q.key()); ok && time.Now().Before(f.expires) {
+		p.ended.Count(true)
 		return f
 	}
 	return nil
@@ -129,7 +118,7 @@ func (p *puller) launch(asked, actual pull) *flight {
 	if f := p.remembered(asked); f != nil {
 		return f
 	}
-	p.use.Lookup(false)
+	p.ended.Count(false)
 	f := &flight{began: time.Now(), done: make(chan struct{})}
 	if len(p.flights) >= maxFlights {
 		f.refusal = refusal.New(refusal.Unavailable, "the mirror is fetching too many skills at once; try again shortly")
@@ -152,18 +141,18 @@ func (p *puller) launch(asked, actual pull) *flight {
 
 // remember keeps a flight's answer, also for the exact requests with which a client goes on to install.
 func (p *puller) remember(q pull, f *flight, result *fetchResult) {
-	p.ended.Set(q.key(), f)
+	p.ended.Put(q.key(), f, 1)
 	if result == nil || f.refusal != nil {
 		return
 	}
 	for _, name := range []catalog.Name{q.Name, result.Name} {
 		same := q
 		same.Name = name
-		p.ended.Set(same.key(), f)
+		p.ended.Put(same.key(), f, 1)
 		for _, version := range slices.Concat(result.New, result.Unchanged) {
 			if number, err := skill.ParseVersion(version); err == nil {
 				same.Want = skill.Want{Version: number}
-				p.ended.Set(same.key(), f)
+				p.ended.Put(same.key(), f, 1)
 			}
 		}
 	}

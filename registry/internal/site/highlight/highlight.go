@@ -14,8 +14,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/alecthomas/chroma/v2"
-	lru "github.com/hashicorp/golang-lru/v2"
 
+	"clawhub.example/clawhub/registry/internal/bounded"
 	"clawhub.example/clawhub/registry/internal/cachestats"
 )
 
@@ -71,31 +71,25 @@ func writeSpan(out *strings.Builder, class, text string) {
 }
 
 // known has the spans of recent texts, since chroma takes tens of milliseconds over an ordinary file.
-var known, _ = lru.NewWithEvict(128, func(textKey, []span) { knownUse.Evict() }) // the size is valid
-
-var knownUse cachestats.Counter
+var known = bounded.New[[]span](128)
 
 // Cache describes the process's cache of highlighted texts.
-func Cache() cachestats.Stats { return knownUse.Stats(known.Len()) }
+func Cache() cachestats.Stats { return known.Stats() }
 
 // maxKnownSpans keeps known under 25 MiB.
 const maxKnownSpans = 8000
-
-type textKey struct {
-	language string
-	sum      [sha256.Size]byte
-}
 
 func spansOf(ctx context.Context, lexer chroma.Lexer, text string) []span {
 	if lexer == nil || len(text) > maxBytes || !utf8.ValidString(text) {
 		return nil
 	}
-	key := textKey{lexer.Config().Name, sha256.Sum256([]byte(text))}
+	sum := sha256.Sum256([]byte(text))
+	key := string(sum[:]) + lexer.Config().Name
 	spans, ok := known.Get(key)
-	knownUse.Lookup(ok)
+	known.Count(ok)
 	if !ok {
 		if spans = spansInTime(ctx, lexer, text); spans != nil && len(spans) <= maxKnownSpans {
-			known.Add(key, slices.Clone(spans))
+			known.Put(key, slices.Clone(spans), 1)
 		}
 	}
 	return spans

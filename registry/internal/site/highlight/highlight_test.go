@@ -119,7 +119,7 @@ func BenchmarkFile(b *testing.B) {
 		b.Run(tc.name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				known.Purge()
+				known.Clear()
 				File(b.Context(), tc.name, text)
 			}
 		})
