@@ -12,7 +12,6 @@ import (
 	"clawhub.example/clawhub/registry/api"
 	"clawhub.example/clawhub/registry/internal/refusal"
 	"clawhub.example/clawhub/skill"
-	"clawhub.example/clawhub/skill/bundle"
 )
 
 // A Submission is a version in any state, as scanning and review see it. What
@@ -64,20 +63,6 @@ func readSubmission(ctx context.Context, db querier, id int64) (*Submission, err
 		return nil, fmt.Errorf("reading version %d: %w", id, err)
 	}
 	return s, nil
-}
-
-// SubmittedFiles reads a version's files from the store. Close them.
-func (c *Catalog) SubmittedFiles(ctx context.Context, s *Submission) (*bundle.Bundle, error) {
-	content, err := c.openBlob(ctx, s.bundle)
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	files, err := bundle.ReadStored(content)
-	if err != nil {
-		return nil, fmt.Errorf("reading the blob %s: %w", s.bundle.SHA256, err)
-	}
-	return files, nil
 }
 
 // SetState makes a version from [LockSubmission] pending, held or published, and

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"clawhub.example/clawhub/registry/internal/account"
 	"clawhub.example/clawhub/skill/bundle"
@@ -14,10 +15,24 @@ func (c *Catalog) Unpack(ctx context.Context, caller account.Caller, release *Re
 	if err != nil {
 		return nil, err
 	}
+	return readFiles(content, release.Bundle)
+}
+
+// SubmittedFiles reads a version's files from the store. Close them.
+func (c *Catalog) SubmittedFiles(ctx context.Context, s *Submission) (*bundle.Bundle, error) {
+	content, err := c.openBlob(ctx, s.bundle)
+	if err != nil {
+		return nil, err
+	}
+	return readFiles(content, s.bundle)
+}
+
+// readFiles unpacks an archive's content, and closes that.
+func readFiles(content io.ReadCloser, archive Blob) (*bundle.Bundle, error) {
 	defer content.Close()
 	files, err := bundle.ReadStored(content)
 	if err != nil {
-		return nil, fmt.Errorf("reading the blob %s: %w", release.Bundle.SHA256, err)
+		return nil, fmt.Errorf("reading the blob %s: %w", archive.SHA256, err)
 	}
 	return files, nil
 }
