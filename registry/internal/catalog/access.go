@@ -3,6 +3,8 @@ package catalog
 import (
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"clawhub.example/clawhub/registry/api"
 	"clawhub.example/clawhub/registry/internal/account"
@@ -33,6 +35,26 @@ const (
 func asReader(caller account.Caller, args ...any) []any {
 	visibilities, owners := readsOf(caller)
 	return append([]any{visibilities, owners}, args...)
+}
+
+// forEachReader rewrites the read rule in a query for several callers. $1 and $2 then
+// come from [readers], and each row w says in its column reader which of them asks.
+var forEachReader = strings.NewReplacer(`$1::text[]`, `($1::text[])[w.reader]::text[]`, `$2::bigint[]`, `($2::text[])[w.reader]::bigint[]`).Replace
+
+// readers are the arguments of the read rule for several callers, each as the text of an array.
+type readers struct {
+	visibilities, ids []string
+	count             int32
+}
+
+func (r *readers) add(caller account.Caller) {
+	visibilities, owners := readsOf(caller)
+	ids := make([]string, len(owners))
+	for i, id := range owners {
+		ids[i] = strconv.FormatInt(id, 10)
+	}
+	r.visibilities, r.ids = append(r.visibilities, "{"+strings.Join(visibilities, ",")+"}"), append(r.ids, "{"+strings.Join(ids, ",")+"}")
+	r.count++
 }
 
 // readsOf decides who may read what.

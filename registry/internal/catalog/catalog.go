@@ -21,6 +21,7 @@ import (
 	"clawhub.example/clawhub/registry/internal/account"
 	"clawhub.example/clawhub/registry/internal/blob"
 	"clawhub.example/clawhub/registry/internal/blobcache"
+	"clawhub.example/clawhub/registry/internal/database"
 )
 
 const (
@@ -56,6 +57,9 @@ type Catalog struct {
 	details  answers[Encoded]
 	releases answers[*Release]
 
+	detailLookups  database.Batcher[lookup, *Detail]
+	releaseLookups database.Batcher[lookup, *foundRelease]
+
 	downloads     *downloadCounter
 	stopSweeping  func()
 	stopFollowing func()
@@ -69,6 +73,7 @@ func New(pool *pgxpool.Pool, store blob.Store, opts Options) *Catalog {
 	opts.Quota = cmp.Or(opts.Quota, api.Unlimited)
 	opts.Log = cmp.Or(opts.Log, slog.Default())
 	c := &Catalog{pool: pool, store: store, opts: opts, downloads: startDownloadCounter(pool, opts.Log)}
+	c.detailLookups.Query, c.releaseLookups.Query = c.findDetails, c.findReleases
 	c.stopSweeping = c.startSweeping()
 	c.stopFollowing = c.followDeletions()
 	return c

@@ -10,7 +10,6 @@ import (
 
 	"clawhub.example/clawhub/registry/api"
 	"clawhub.example/clawhub/registry/internal/account"
-	"clawhub.example/clawhub/registry/internal/database"
 	"clawhub.example/clawhub/registry/internal/refusal"
 	"clawhub.example/clawhub/skill"
 )
@@ -88,55 +87,42 @@ func (c *Catalog) resolve(ctx context.Context, caller account.Caller, selectors 
 	if err != nil {
 		return nil, err
 	}
-	results := make([]Resolution, len(selectors))
-	owners, slugs, tags := make([]string, len(selectors)), make([]string, len(selectors)), make([]string, len(selectors))
-	numbers := make([][]byte, len(selectors))
+	wanted := make([]lookup, len(selectors))
 	for i, selector := range selectors {
-		if !selector.Name.valid() {
+		one := &wanted[i]
+		if one.caller = &caller; !selector.Name.valid() {
 			continue
 		}
-		owners[i], slugs[i] = selector.Name.Owner, selector.Name.Slug
+		one.name = selector.Name
 		switch want := selector.Want; {
 		case want.Version != nil:
-			numbers[i] = precedence(want.Version)
+			one.number = precedence(want.Version)
 		case want.Range != nil:
-			numbers[i] = matches[selector.Name][want.Range.String()].number
+			one.number = matches[selector.Name][want.Range.String()].number
 		case skill.CheckTag(want.Tag) == nil:
-			tags[i] = want.Tag
+			one.tag = want.Tag
 		}
 	}
-
-	wanted, args := `unnest($3::text[], $4::text[], $5::text[], $6::bytea[]) WITH ORDINALITY`, []any{owners, slugs, tags, numbers}
-	query := c.pool.Query
-	if len(selectors) == 1 {
-		query = database.Keyed{Pool: c.pool}.Query
-		wanted, args = `(VALUES ($3::text, $4::text, $5::text, $6::bytea, 1))`, []any{owners[0], slugs[0], tags[0], numbers[0]}
+	found := make([]*foundRelease, 1)
+	if len(wanted) == 1 {
+		found[0], err = c.releaseLookups.Ask(ctx, wanted[0])
+	} else {
+		found, err = c.findReleases(ctx, wanted)
 	}
-	var (
-		position int
-		release  Release
-		state    api.State
-		reason   string
-	)
-	rows, _ := query(ctx, releasesQuery(wanted), asReader(caller, args...)...)
-	_, err = pgx.ForEachRow(rows, []any{
-		&position, &release.Name.Owner, &release.Name.Slug, &release.Visibility, &release.Version, &state, &reason,
-		&release.Digest, &release.Changelog, &release.Bundle.SHA256, &release.Bundle.Size, &release.Zip.SHA256, &release.Zip.Size,
-		&release.Scan, &release.skillKey, &release.ownerKey,
-	}, func() error {
-		result := &results[position-1]
-		switch state {
-		case api.Published:
-			result.Release = new(release)
-		case "":
-			result.Err = noSuchVersion(release.Name, selectors[position-1].Want)
-		default:
-			result.Err = unavailable(release.Name, release.Version, state, reason)
-		}
-		return nil
-	})
 	if err != nil {
-		return nil, fmt.Errorf("resolving references: %w", err)
+		return nil, err
+	}
+	results := make([]Resolution, len(selectors))
+	for i, one := range found {
+		switch {
+		case one == nil:
+		case one.state == api.Published:
+			results[i].Release = &one.Release
+		case one.state == "":
+			results[i].Err = noSuchVersion(one.Name, selectors[i].Want)
+		default:
+			results[i].Err = unavailable(one.Name, one.Version, one.state, one.reason)
+		}
 	}
 	return results, c.explainMisses(ctx, caller, selectors, results)
 }
@@ -155,32 +141,6 @@ func (c *Catalog) explainMisses(ctx context.Context, caller account.Caller, sele
 		results[positions[i]].Err = refused
 	}
 	return err
-}
-
-// releasesQuery gives a row for each readable skill in the relation wanted,
-// with an empty state if it has no such version. A tag that had nothing to fall
-// back to gives its revoked version, or for latest an awaited mirrored one.
-// The limits keep the planner to index look-ups, however many are wanted.
-func releasesQuery(wanted string) string {
-	return `
-		SELECT w.position, s.handle, s.slug, s.visibility::text, coalesce(v.version, ''), coalesce(v.state, ''),
-			CASE WHEN ` + insider + ` OR ` + awaitedMirrored + ` THEN coalesce(v.state_reason, '')
-				WHEN v.state = 'revoked' AND is_revoked(v.digest) THEN v.state_reason ELSE '' END,
-			coalesce(v.digest, ''), coalesce(v.changelog, ''),
-			coalesce(v.bundle_sha256, ''), coalesce(v.bundle_size, 0), coalesce(v.zip_sha256, ''), coalesce(v.zip_size, 0),
-			` + scanOf("v.id") + `, s.id, s.owner_id
-		FROM ` + wanted + ` AS w (owner, slug, tag, precedence, position)
-		CROSS JOIN LATERAL (
-			SELECT s.id, s.owner_id, s.slug, s.visibility, o.handle FROM skills s JOIN owners o ON o.id = s.owner_id
-			WHERE s.id = ` + skillNamed("w.owner", "w.slug") + ` AND ` + readable + ` LIMIT 1) s
-		LEFT JOIN LATERAL (
-			SELECT * FROM versions WHERE id = CASE WHEN w.tag = ''
-				THEN (SELECT id FROM versions WHERE skill_id = s.id AND precedence = w.precedence)
-				ELSE coalesce((SELECT version_id FROM tags WHERE skill_id = s.id AND name = w.tag), (
-					SELECT id FROM versions WHERE skill_id = s.id AND state = 'revoked' AND w.tag = ANY(revoked_tags)
-					ORDER BY precedence DESC LIMIT 1), (
-					SELECT id FROM versions WHERE skill_id = s.id AND w.tag = 'latest' AND ` + awaitedMirrored + `
-					ORDER BY precedence DESC LIMIT 1)) END LIMIT 1) v ON true`
 }
 
 // rangeMatch is a range and the precedence of the highest version in it, if any.

@@ -11,7 +11,6 @@ import (
 
 	"clawhub.example/clawhub/registry/api"
 	"clawhub.example/clawhub/registry/internal/account"
-	"clawhub.example/clawhub/registry/internal/database"
 	"clawhub.example/clawhub/registry/internal/refusal"
 	"clawhub.example/clawhub/skill"
 )
@@ -168,24 +167,12 @@ func (c *Catalog) refreshLatest(ctx context.Context, caller account.Caller, name
 }
 
 func (c *Catalog) detail(ctx context.Context, caller account.Caller, name Name) (*Detail, error) {
-	var detail Detail
-	err := database.Keyed{Pool: c.pool}.QueryRow(ctx, `
-		SELECT `+skillColumns+`, s.stars,
-			(SELECT coalesce(json_object_agg(t.name, v.version), '{}') FROM tags t JOIN versions v ON v.id = t.version_id
-				WHERE t.skill_id = s.id AND v.state = 'published'),
-			(SELECT count(*) FROM versions WHERE skill_id = s.id AND state = 'published'),
-			(SELECT `+versionObject+` FROM tags t JOIN versions v ON v.id = t.version_id
-				WHERE t.skill_id = s.id AND t.name = 'latest' AND v.state = 'published'),
-			`+scanOf(`(SELECT version_id FROM tags WHERE skill_id = s.id AND name = 'latest')`)+`
-		FROM skills s JOIN owners o ON o.id = s.owner_id
-		WHERE s.id = `+skillNamed("$3", "$4")+` AND `+readable,
-		asReader(caller, name.Owner, name.Slug)...,
-	).Scan(append(detail.fields(), &detail.starCount, &detail.Tags, &detail.Versions, &detail.Latest, &detail.latestScan)...)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, absent(ctx, c.pool, caller, name)
-	}
+	detail, err := c.detailLookups.Ask(ctx, lookup{caller: &caller, name: name})
 	if err != nil {
 		return nil, fmt.Errorf("describing %s: %w", name, err)
+	}
+	if detail == nil {
+		return nil, absent(ctx, c.pool, caller, name)
 	}
 	if detail.Latest == nil && detail.Owner.mirrored && !detail.insider {
 		// Stock clients stop at a skill without a version, and would not learn that one is held.
@@ -197,5 +184,5 @@ func (c *Catalog) detail(ctx context.Context, caller account.Caller, name Name) 
 			return nil, results[0].Err
 		}
 	}
-	return &detail, nil
+	return detail, nil
 }
