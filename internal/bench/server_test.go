@@ -3,13 +3,17 @@ package bench
 import (
 	"bytes"
 	"context"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
 	"testing"
 
 	"clawhub.example/clawhub/registry/api"
 	"clawhub.example/clawhub/skill/bundle"
 )
 
-// BenchmarkServer asks for one skill again and again. nginx serves the same bytes from files.
+// BenchmarkServer asks for one skill again and again. nginx serves the same bytes from files,
+// and net/http alone from memory, which is the most that a server built on it could do.
 func BenchmarkServer(b *testing.B) {
 	s := newStorage(b).serveWatched(b)
 	check(b, publishSkill(b.Context(), s.apiClient(b), "hot", tenKilobyteSkill("hot")))
@@ -28,32 +32,47 @@ func BenchmarkServer(b *testing.B) {
 		ours                     []request
 		verdaccio                load
 		file                     string
+		content                  []byte
 		ofVerdaccio, partOfNginx float64
 	}{
 		{[]request{
 			{"Metadata, anonymous", "metadata", "", metadataPath},
 			{"Metadata, with a token", "metadata-token", s.AdminToken, metadataPath},
-		}, npm.Metadata, "/metadata", 12, 0.4},
+		}, npm.Metadata, "/metadata", metadata, 12, 0.4},
 		{[]request{
 			{"Download of 10 KB, S3 behind", "download", "", bundlePath},
 			{"The same as a zip, for stock clients", "download-zip", "", zipPath},
-		}, npm.Tarball, "/archive", 8, 0.3},
+		}, npm.Tarball, "/archive", archive, 8, 0.3},
 	} {
+		bare := serveBare(b, kind.content)
 		measurements := []func() float64{
 			func() float64 { return kind.verdaccio.rate(b) },
 			func() float64 { return load{URL: nginx, Paths: []string{kind.file}}.rate(b) },
+			func() float64 { return load{URL: bare, Paths: []string{"/"}}.rate(b) },
 		}
 		for _, r := range kind.ours {
 			measurements = append(measurements, func() float64 { return s.rate(b, r.token, r.path) })
 		}
 		figures := interleaved(measurements...)
 		for i, r := range kind.ours {
-			record(row{r.work, figures[2+i], "Verdaccio", figures[0], atLeastTimes(kind.ofVerdaccio)})
-			record(row{r.work, figures[2+i], "nginx", figures[1], atLeastTimes(kind.partOfNginx)})
+			record(row{r.work, figures[3+i], "Verdaccio", figures[0], atLeastTimes(kind.ofVerdaccio)})
+			record(row{r.work, figures[3+i], "nginx", figures[1], atLeastTimes(kind.partOfNginx)})
 			s.profile(b, r.name, r.token, r.path)
 		}
+		record(row{Work: kind.ours[0].work, Ours: figures[3], Peer: "net/http alone", Theirs: figures[2]})
 	}
 	record(row{"Server's peak memory, one hot skill", megabytes(s.peakRSS(b)), "Verdaccio", megabytes(memoryOf(b, npm.pid, "VmHWM")), memoryTarget})
+}
+
+// serveBare answers every request with the content until the part ends, and returns its URL.
+func serveBare(t testing.TB, content []byte) string {
+	length := []string{strconv.Itoa(len(content))}
+	bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header()["Content-Type"], w.Header()["Content-Length"] = nil, length
+		_, _ = w.Write(content) // wrk counts what fails
+	}))
+	t.Cleanup(bare.Close)
+	return bare.URL
 }
 
 // tenKilobyteSkill packs into about 10 KB.

@@ -23,7 +23,10 @@ var (
 	soakRate = flag.Int("soak-rate", 500, "the most requests a second that the soak sends")
 )
 
-const soakSamples = 40
+const (
+	soakSamples = 40
+	quarter     = soakSamples / 4
+)
 
 // BenchmarkSoak keeps mixed work on one server, and watches its memory. It is paced, so it can run beside other work.
 func BenchmarkSoak(b *testing.B) {
@@ -69,12 +72,14 @@ func BenchmarkSoak(b *testing.B) {
 			metrics := get(b, work.server.monitoring+"/metrics", "")
 			progress("at %.0f s: %d requests, %.1f MB resident, %.1f MB of heap, %.0f goroutines", time.Since(began).Seconds(), work.sent.Load(),
 				resident[sample-1], gauge(b, metrics, "go_memstats_heap_alloc_bytes")/1e6, gauge(b, metrics, "go_goroutines"))
+			if sample%quarter == 0 {
+				work.server.profileHeap(b, fmt.Sprintf("soak-heap-%d", sample/quarter))
+			}
 		}
 	}
 	stop()
 	check(b, group.Wait())
 
-	const quarter = soakSamples / 4
 	soak := fmt.Sprintf("a soak of %s and %s requests", length, number(float64(work.sent.Load())))
 	record(row{"Server's memory, last quarter of " + soak, measured("MB", resident[3*quarter:]...),
 		"second quarter", measured("MB", resident[quarter:2*quarter]...), atMostTimes(1.05)})

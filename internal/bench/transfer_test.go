@@ -3,9 +3,7 @@ package bench
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,7 +67,7 @@ func (s *transferSource) store(of seed.Skill) (seed.Archives, error) {
 	defer files.Close()
 	var packed bytes.Buffer
 	err = files.WriteTarGz(&packed)
-	sum := fmt.Sprintf("%x", sha256.Sum256(packed.Bytes()))
+	sum := sha256Hex(packed.Bytes())
 	dir := filepath.Join(s.data, "store", "blobs", "sha256", sum[:2])
 	err = cmp.Or(err, os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, sum), packed.Bytes(), 0o644))
 	return seed.Archives{Files: files.Files, BundleSHA256: sum, BundleSize: int64(packed.Len())}, err

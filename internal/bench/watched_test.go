@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var profiles = flag.String("profiles", "", "after each row of the server's rates, run once more and keep a CPU profile in this `folder`")
+var profiles = flag.String("profiles", "", "keep profiles in this `folder`: of the CPU for each of the server's rates, and of the heap in the soak")
 
 // watchedServer is a server that also serves its metrics and profiles.
 type watchedServer struct {
@@ -47,7 +47,8 @@ func (s watchedServer) rate(t testing.TB, token string, paths ...string) float64
 	return rate
 }
 
-// profile takes the server's CPU profile in a run of its own, if -profiles asks, and prints its top.
+// profile takes the server's CPU profile in a run of its own, if -profiles asks, and prints its top
+// and who else had the cores.
 func (s watchedServer) profile(t testing.TB, name, token string, paths ...string) {
 	t.Helper()
 	if *profiles == "" {
@@ -60,15 +61,31 @@ func (s watchedServer) profile(t testing.TB, name, token string, paths ...string
 		profile, err = tryGet(fmt.Sprintf("%s/debug/pprof/profile?seconds=%d", s.monitoring, runSeconds()), "")
 		taken <- err
 	}()
+	before := readUsage()
 	rate := s.rate(t, token, paths...)
+	shares := readUsage().sharesSince(before)
 	check(t, <-taken)
-	path, err := filepath.Abs(filepath.Join(*profiles, name+".pprof"))
-	check(t, err)
-	check(t, os.MkdirAll(*profiles, 0o755))
-	check(t, os.WriteFile(path, profile, 0o644))
+	path := keepProfile(t, name, profile)
 	top, err := exec.CommandContext(t.Context(), "go", "tool", "pprof", "-top", "-nodecount=12", path).CombinedOutput()
 	if err != nil {
 		t.Fatalf("reading %s: %v\n%s", path, err, top)
 	}
-	progress("%s, at %s req/s:\n#   %s", path, number(rate), strings.ReplaceAll(strings.TrimSpace(string(top)), "\n", "\n#   "))
+	progress("%s, at %s req/s, with the cores shared as %s:\n#   %s", path, number(rate), shares, strings.ReplaceAll(strings.TrimSpace(string(top)), "\n", "\n#   "))
+}
+
+// profileHeap keeps a profile of the server's heap, if -profiles asks.
+func (s watchedServer) profileHeap(t testing.TB, name string) {
+	t.Helper()
+	if *profiles != "" {
+		keepProfile(t, name, get(t, s.monitoring+"/debug/pprof/heap", ""))
+	}
+}
+
+func keepProfile(t testing.TB, name string, profile []byte) (path string) {
+	t.Helper()
+	path, err := filepath.Abs(filepath.Join(*profiles, name+".pprof"))
+	check(t, err)
+	check(t, os.MkdirAll(*profiles, 0o755))
+	check(t, os.WriteFile(path, profile, 0o644))
+	return path
 }
