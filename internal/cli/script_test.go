@@ -22,7 +22,7 @@ import (
 type withServices struct{ *testing.M }
 
 func (m withServices) Run() int {
-	if !instrumented() {
+	if testing.CoverMode() == "" { // else the commands must run in this binary, to be counted
 		dir, err := os.MkdirTemp("", "cli-test-")
 		if err == nil {
 			defer os.RemoveAll(dir)
@@ -36,16 +36,13 @@ func (m withServices) Run() int {
 	return registrytest.Main(m.M)
 }
 
-// instrumented reports whether the commands must run in this binary, to be seen by coverage or the race detector.
-func instrumented() bool {
-	info, ok := debug.ReadBuildInfo()
-	return !ok || testing.CoverMode() != "" || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
-// useBuiltClient puts the client before testscript's copy of this binary, which
-// links the server too and so takes several times as long to start.
+// useBuiltClient puts the client before testscript's copy of this binary, which links the
+// server too and so takes several times as long to start. It has the race detector if this has.
 func useBuiltClient(dir string) error {
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", dir, "../../cmd/clawhub").CombinedOutput(); err != nil {
+	info, ok := debug.ReadBuildInfo()
+	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	build := exec.Command("go", "build", "-race="+strconv.FormatBool(race), "-buildvcs=false", "-ldflags=-s -w", "-o", dir, "../../cmd/clawhub")
+	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the client: %w\n%s", err, out)
 	}
 	return os.Setenv("PATH", dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
