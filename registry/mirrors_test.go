@@ -33,7 +33,7 @@ func TestMirrorsFromAFileThroughRestartsAndNewKeys(t *testing.T) {
 	}
 	older, newer := strings.Repeat("o", 32), strings.Repeat("n", 32)
 	cfg := registry.Config{
-		DatabaseURL: pgtest.URL(t), BlobDir: t.TempDir(), AdminToken: "clh_" + strings.Repeat("a", 40), MirrorsFile: filepath.Join(dir, "mirrors.yaml"),
+		DatabaseURL: pgtest.Migrated(t), BlobDir: t.TempDir(), AdminToken: "clh_" + strings.Repeat("a", 40), MirrorsFile: filepath.Join(dir, "mirrors.yaml"),
 	}
 	start := func() *api.Client {
 		t.Helper()

@@ -30,7 +30,7 @@ type scanning struct {
 }
 
 func scanningConfig(t *testing.T) registry.Config {
-	return registry.Config{DatabaseURL: pgtest.URL(t), BlobDir: t.TempDir(), AdminToken: "clh_" + rand.Text()}
+	return registry.Config{DatabaseURL: pgtest.Migrated(t), BlobDir: t.TempDir(), AdminToken: "clh_" + rand.Text()}
 }
 
 func startScanning(t *testing.T, cfg registry.Config) *scanning {

@@ -31,7 +31,7 @@ type ciWorld struct {
 
 func newCIWorld(t *testing.T) *ciWorld {
 	w := &ciWorld{t: t, issuer: citest.Start(t, "github")}
-	cfg := registry.Config{DatabaseURL: pgtest.URL(t), BlobDir: t.TempDir(), AdminToken: strings.Repeat("a", 20), CIIssuers: []string{w.issuer.Entry()}}
+	cfg := registry.Config{DatabaseURL: pgtest.Migrated(t), BlobDir: t.TempDir(), AdminToken: strings.Repeat("a", 20), CIIssuers: []string{w.issuer.Entry()}}
 	for range 2 {
 		r, err := registry.Open(t.Context(), cfg)
 		w.check(err)

@@ -22,7 +22,7 @@ func TestAHundredClientsOfTwoReplicasCauseOneDownload(t *testing.T) {
 	t.Parallel()
 	hub := clawhubtest.Start(t)
 	digest, upstream := publish(t, hub.Server, "@ana/tides@1.0.0", "", ""), newFront(t, hub.URL)
-	cfg := registry.Config{DatabaseURL: pgtest.URL(t), BlobDir: t.TempDir(), AdminToken: "clh_" + rand.Text()}
+	cfg := registry.Config{DatabaseURL: pgtest.Migrated(t), BlobDir: t.TempDir(), AdminToken: "clh_" + rand.Text()}
 	var replicas []*registrytest.Server
 	for i := range 2 {
 		r, err := registry.Open(t.Context(), cfg)

@@ -61,6 +61,12 @@ func Main(m interface{ Run() int }) int {
 // URL returns the connection string of an empty database that lasts as long as the test.
 func URL(t testing.TB) string {
 	t.Helper()
+	needServer(t)
+	return urlOf(create(t, "template0"))
+}
+
+func needServer(t testing.TB) {
+	t.Helper()
 	if !inMain {
 		t.Fatal("pgtest: call pgtest.Main from TestMain")
 	}
@@ -69,27 +75,37 @@ func URL(t testing.TB) string {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	name := fmt.Sprintf("test%d", databases.Add(1))
-	// Parallel tests can copy template0 at once, as nobody is ever connected to it.
-	execute(t, "CREATE DATABASE "+name+" TEMPLATE template0")
-	t.Cleanup(func() { execute(t, "DROP DATABASE "+name+" WITH (FORCE)") })
-	u, err := url.Parse(server.URL())
-	if err != nil {
-		t.Fatal(err)
-	}
-	u.Path = "/" + name
+}
+
+// create copies a template, which parallel tests can do at once as nobody is connected to it.
+func create(t testing.TB, template string) (name string) {
+	t.Helper()
+	name = fmt.Sprintf("test%d", databases.Add(1))
+	execute(t, server.URL(), "CREATE DATABASE "+name+" TEMPLATE "+template)
+	t.Cleanup(func() { execute(t, server.URL(), "DROP DATABASE "+name+" WITH (FORCE)") })
+	return name
+}
+
+func urlOf(database string) string {
+	u, _ := url.Parse(server.URL()) // the server made it
+	u.Path = "/" + database
 	return u.String()
 }
 
-func execute(t testing.TB, sql string) {
+func execute(t testing.TB, url, sql string) {
 	t.Helper()
-	ctx := context.Background() // the test's own has ended by the time it cleans up
-	conn, err := pgx.Connect(ctx, server.URL())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, sql); err != nil {
+	if err := run(url, sql); err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}
+}
+
+func run(url, sql string) error {
+	ctx := context.Background() // a test's own has ended by the time it cleans up
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, sql)
+	return err
 }

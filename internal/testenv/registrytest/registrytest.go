@@ -50,7 +50,7 @@ type Server struct {
 func Start(t testing.TB, opts Options) *Server {
 	t.Helper()
 	cfg := registry.Config{
-		DatabaseURL:  pgtest.URL(t),
+		DatabaseURL:  pgtest.Migrated(t),
 		AdminToken:   "clh_" + rand.Text(),
 		SecretKey:    rand.Text() + rand.Text(),
 		CIIssuers:    opts.CIIssuers,

@@ -43,7 +43,7 @@ func start(t *testing.T, settings registry.OIDCConfig, faults oidctest.Faults) *
 	w.provider.SetFaults(faults)
 	settings.Issuer, settings.ClientID, settings.ClientSecret = w.provider.URL, oidctest.ClientID, oidctest.ClientSecret
 	w.cfg = registry.Config{
-		DatabaseURL: pgtest.URL(t), BlobDir: t.TempDir(), PublicURL: web.URL, OIDC: &settings, RequireLogin: true,
+		DatabaseURL: pgtest.Migrated(t), BlobDir: t.TempDir(), PublicURL: web.URL, OIDC: &settings, RequireLogin: true,
 		AdminToken: "token-of-the-first-admin", Log: slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	for _, path := range []string{"/", sso.CallbackPath} {

@@ -32,7 +32,7 @@ type Registry struct {
 // New returns an empty registry that lasts as long as the test.
 func New(t testing.TB) *Registry {
 	t.Helper()
-	pool, err := database.Config{URL: pgtest.URL(t)}.Open(t.Context())
+	pool, err := database.Config{URL: pgtest.Migrated(t)}.Open(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
