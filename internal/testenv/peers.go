@@ -25,7 +25,8 @@ func Peer(t testing.TB, home, script string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), Program(t, "node"), append([]string{script}, args...)...)
 	cmd.Dir = home
 	cmd.Env = append(PeerEnv(), "PATH="+os.Getenv("PATH"), "HOME="+home,
-		"TMPDIR="+t.TempDir(), "OPENCLAW_BUNDLED_SKILLS_DIR="+t.TempDir())
+		"TMPDIR="+t.TempDir(), "OPENCLAW_BUNDLED_SKILLS_DIR="+t.TempDir(),
+		"NODE_DISABLE_COMPILE_CACHE=1") // OpenClaw would spend seconds filling one in each new TMPDIR
 	return cmd
 }
 
