@@ -40,7 +40,10 @@ func BenchmarkSoak(b *testing.B) {
 	// Caches that are still filling would pass for growth.
 	check(b, forEach(b.Context(), len(work.skills), 16, func(i int) error {
 		_, err := tryGet(work.server.URL+work.skills[i].MetadataPath, catalog.AdminToken)
-		return cmp.Or(err, work.skills[i].download(work.server.URL, catalog.AdminToken))
+		for range 3 { // the third puts an archive in memory
+			err = cmp.Or(err, work.skills[i].download(work.server.URL, catalog.AdminToken))
+		}
+		return err
 	}))
 
 	running, stop := context.WithCancel(b.Context())
