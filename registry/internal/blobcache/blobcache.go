@@ -1,8 +1,8 @@
 // Package blobcache keeps copies of small blobs near one replica: the busiest in
 // memory, and more in a file that the kernel's page cache serves.
 //
-// Bytes are checked against their SHA-256 when they come from the store or the
-// file. A [Cache] is no [blob.Store], so that what judges the store cannot be given one.
+// Bytes are checked against their SHA-256 when they come from the store, and against a checksum
+// when they come from the file. A [Cache] is no [blob.Store], so that what judges the store cannot be given one.
 package blobcache
 
 import (

@@ -1,8 +1,8 @@
 package blobcache
 
 import (
-	"crypto/sha256"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"log/slog"
 	"sync"
@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxDiskEntries bounds the index, which takes about 60 bytes of memory for each.
+	// maxDiskEntries bounds the index, which takes about 75 bytes of memory for each.
 	maxDiskEntries = 400_000
 	// shrinkLifetime is how long the file stays smaller after a write has failed.
 	shrinkLifetime = 10 * time.Minute
@@ -33,7 +33,7 @@ type file interface {
 // over the oldest. The index is in memory, so nothing is flushed or recovered.
 //
 // A reader locks only the index. Whatever befalls the bytes meanwhile, be it a
-// newer blob or a bad disk, fails their hash and is a miss.
+// newer blob or a bad disk, fails their checksum and is a miss.
 // What leaves the index is zeroed, so that forget need look nowhere else.
 type disk struct {
 	file    file
@@ -42,6 +42,7 @@ type disk struct {
 	entries int
 	log     *slog.Logger
 	counter cachestats.Counter
+	seed    maphash.Seed
 
 	writing     sync.Mutex // taken before mu
 	head        int64
@@ -50,7 +51,13 @@ type disk struct {
 	shrunkUntil time.Time
 
 	mu    sync.RWMutex
-	index map[uint64]extent
+	index map[uint64]copied
+}
+
+// copied is where a blob was written, and its checksum.
+type copied struct {
+	extent
+	checksum uint64
 }
 
 // An extent is an offset in the file, above 21 bits of size.
@@ -72,10 +79,16 @@ func newDisk(dir string, size int64, log *slog.Logger) (*disk, error) {
 		return nil, fmt.Errorf("create the cache's file: %w", err)
 	}
 	size = min(size, maxDiskEntries*maxBlobBytes) // no more could be used, and offsets fit
-	return &disk{file: f, close: discard, size: size, entries: maxDiskEntries, log: log, index: map[uint64]extent{}}, nil
+	return &disk{file: f, close: discard, size: size, entries: maxDiskEntries, log: log, index: map[uint64]copied{}, seed: maphash.MakeSeed()}, nil
 }
 
-func (d *disk) find(k key) (extent, bool) {
+// checksum binds bytes that have passed their SHA-256 to it, at a small part of its cost.
+// Its seed is secret and it never leaves memory, so nobody can make other bytes match.
+func (d *disk) checksum(k key, data []byte) uint64 {
+	return maphash.Bytes(d.seed, k[:]) ^ maphash.Bytes(d.seed, data)
+}
+
+func (d *disk) find(k key) (copied, bool) {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
 	at, ok := d.index[k.short()]
@@ -87,7 +100,7 @@ func (d *disk) read(k key, data []byte) bool {
 	at, ok := d.find(k)
 	if ok = ok && at.size() == len(data); ok {
 		_, err := d.file.ReadAt(data, at.offset())
-		ok = err == nil && sha256.Sum256(data) == k
+		ok = err == nil && d.checksum(k, data) == at.checksum
 	}
 	d.counter.Lookup(ok)
 	return ok
@@ -105,7 +118,7 @@ func (d *disk) write(k key, data []byte) bool {
 		return false
 	}
 	if old, ok := d.find(k); ok {
-		d.erase(entry{k.short(), old})
+		d.erase(entry{k.short(), old.extent})
 	}
 	if d.head+size > room {
 		d.evictUpTo(d.size)
@@ -122,9 +135,10 @@ func (d *disk) write(k key, data []byte) bool {
 	added := entry{k.short(), extent(d.head<<sizeBits | size)}
 	d.head += size
 	d.written = append(d.written, added)
+	checksum := d.checksum(k, data)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.index[added.short] = added.extent
+	d.index[added.short] = copied{added.extent, checksum}
 	return true
 }
 
@@ -146,7 +160,7 @@ func (d *disk) evictOldest() {
 // erase reports whether the entry was still in the index.
 func (d *disk) erase(e entry) bool {
 	d.mu.Lock()
-	live := d.index[e.short] == e.extent
+	live := d.index[e.short].extent == e.extent
 	if live {
 		delete(d.index, e.short)
 	}
@@ -168,7 +182,7 @@ func (d *disk) shrink(cause error) {
 
 func (d *disk) empty() {
 	d.mu.Lock()
-	d.index = map[uint64]extent{}
+	d.index = map[uint64]copied{}
 	d.mu.Unlock()
 	d.head, d.written = 0, nil
 	if err := d.file.Truncate(0); err != nil {
@@ -180,7 +194,7 @@ func (d *disk) forget(k key) {
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	if at, ok := d.find(k); ok {
-		d.erase(entry{k.short(), at})
+		d.erase(entry{k.short(), at.extent})
 	}
 }
 
