@@ -57,10 +57,11 @@ type Catalog struct {
 	details  answers[Encoded]
 	releases answers[*Release]
 
-	detailLookups  database.Batcher[lookup, *Detail]
-	releaseLookups database.Batcher[lookup, *foundRelease]
+	detailLookups  *database.Batcher[lookup, *Detail]
+	releaseLookups *database.Batcher[lookup, *foundRelease]
 
 	downloads     *downloadCounter
+	stopLookups   func()
 	stopSweeping  func()
 	stopFollowing func()
 }
@@ -73,7 +74,8 @@ func New(pool *pgxpool.Pool, store blob.Store, opts Options) *Catalog {
 	opts.Quota = cmp.Or(opts.Quota, api.Unlimited)
 	opts.Log = cmp.Or(opts.Log, slog.Default())
 	c := &Catalog{pool: pool, store: store, opts: opts, downloads: startDownloadCounter(pool, opts.Log)}
-	c.detailLookups.Query, c.releaseLookups.Query = c.findDetails, c.findReleases
+	life, stop := context.WithCancel(context.Background())
+	c.detailLookups, c.releaseLookups, c.stopLookups = database.NewBatcher(life, c.findDetails), database.NewBatcher(life, c.findReleases), stop
 	c.stopSweeping = c.startSweeping()
 	c.stopFollowing = c.followDeletions()
 	return c
@@ -82,6 +84,7 @@ func New(pool *pgxpool.Pool, store blob.Store, opts Options) *Catalog {
 // Close writes the downloads that are waiting, and ends the work in the
 // background. It may be called again.
 func (c *Catalog) Close() {
+	c.stopLookups()
 	c.stopSweeping()
 	c.stopFollowing()
 	c.downloads.close()

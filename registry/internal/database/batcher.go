@@ -17,8 +17,8 @@ const (
 // a look-up's cost is the start of its query, so a busy replica gains the most, and an idle
 // one never waits. A query begins after all of its look-ups did, so no answer is stale.
 type Batcher[Q, A any] struct {
-	// Query returns an answer for each question, in order.
-	Query func(context.Context, []Q) ([]A, error)
+	life  context.Context
+	query func(context.Context, []Q) ([]A, error)
 
 	mu      sync.Mutex
 	running int
@@ -34,6 +34,12 @@ type batch[Q, A any] struct {
 }
 
 var errPanicked = errors.New("the query panicked")
+
+// NewBatcher takes a query that answers each question, in order. One that is shared
+// belongs to no caller, so it ends only with life, or by the pool's timeouts.
+func NewBatcher[Q, A any](life context.Context, query func(context.Context, []Q) ([]A, error)) *Batcher[Q, A] {
+	return &Batcher[Q, A]{life: life, query: query}
+}
 
 // Ask answers one question.
 func (b *Batcher[Q, A]) Ask(ctx context.Context, question Q) (none A, _ error) {
@@ -57,7 +63,7 @@ func (b *Batcher[Q, A]) Ask(ctx context.Context, question Q) (none A, _ error) {
 }
 
 func (b *Batcher[Q, A]) askAlone(ctx context.Context, question Q) (none A, _ error) {
-	answers, err := b.Query(ctx, []Q{question})
+	answers, err := b.query(ctx, []Q{question})
 	if err != nil {
 		return none, err
 	}
@@ -98,7 +104,7 @@ func (b *Batcher[Q, A]) ended() {
 	}
 }
 
-// startNext needs the lock. The query belongs to no one caller, so only the pool's timeouts end it.
+// startNext needs the lock.
 func (b *Batcher[Q, A]) startNext() {
 	next := b.next
 	next.overdue.Stop()
@@ -108,6 +114,6 @@ func (b *Batcher[Q, A]) startNext() {
 		defer close(next.done)
 		defer b.ended()
 		defer func() { _ = recover() }() // it recurs in the request that caused it
-		next.answers, next.err = b.Query(context.Background(), next.questions)
+		next.answers, next.err = b.query(b.life, next.questions)
 	}()
 }

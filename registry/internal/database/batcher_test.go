@@ -13,14 +13,14 @@ import (
 
 // doubler answers each number with its double, after a delay.
 type doubler struct {
-	Batcher[int, int]
+	*Batcher[int, int]
 	log   sync.Mutex
 	sizes []int
 }
 
-func newDoubler(delay time.Duration, fault func(question int) error) *doubler {
+func newDoubler(life context.Context, delay time.Duration, fault func(question int) error) *doubler {
 	d := &doubler{}
-	d.Query = func(ctx context.Context, questions []int) (answers []int, err error) {
+	d.Batcher = NewBatcher(life, func(ctx context.Context, questions []int) (answers []int, err error) {
 		d.log.Lock()
 		d.sizes = append(d.sizes, len(questions))
 		d.log.Unlock()
@@ -36,7 +36,7 @@ func newDoubler(delay time.Duration, fault func(question int) error) *doubler {
 			answers = append(answers, 2*question)
 		}
 		return answers, err
-	}
+	})
 	return d
 }
 
@@ -75,7 +75,7 @@ func (d *doubler) askAll(t *testing.T, n int, contextOf func(question int) conte
 
 func TestLookupsThatArriveTogetherShareQueries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := newDoubler(time.Millisecond, nil)
+		d := newDoubler(t.Context(), time.Millisecond, nil)
 		for range 2 { // the second time from idle again
 			d.sizes = nil
 			if failed := d.askAll(t, maxBatchedLookups+8, nil); len(failed) > 0 || !slices.Equal(d.sizes, []int{1, maxBatchedLookups, 7}) {
@@ -88,7 +88,7 @@ func TestLookupsThatArriveTogetherShareQueries(t *testing.T) {
 func TestASlowQueryBarelyDelaysTheNext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
-		newDoubler(time.Minute, nil).askAll(t, 5, nil)
+		newDoubler(t.Context(), time.Minute, nil).askAll(t, 5, nil)
 		if took := time.Since(began); took != time.Minute+maxBatchWait {
 			t.Errorf("two queries of a minute took %s", took)
 		}
@@ -99,7 +99,7 @@ func TestACallerWhoLeavesFailsNobodyElse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		failed := newDoubler(time.Minute, nil).askAll(t, 5, func(question int) context.Context {
+		failed := newDoubler(t.Context(), time.Minute, nil).askAll(t, 5, func(question int) context.Context {
 			if question < 2 { // the one who asks alone, and the first of the batch
 				return impatient
 			}
@@ -107,6 +107,18 @@ func TestACallerWhoLeavesFailsNobodyElse(t *testing.T) {
 		})
 		if len(failed) != 2 || !errors.Is(failed[0], context.DeadlineExceeded) || !errors.Is(failed[1], context.DeadlineExceeded) {
 			t.Errorf("failed: %v", failed)
+		}
+	})
+}
+
+func TestAnAbandonedQueryEndsWithTheBatcher(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		life, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		d := newDoubler(life, time.Minute, nil)
+		d.askAll(t, 5, func(int) context.Context { return life })
+		if d.running != 0 {
+			t.Errorf("%d queries still run", d.running)
 		}
 	})
 }
@@ -122,7 +134,7 @@ func TestOnlyAnOutageFailsAWholeBatch(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				d := newDoubler(time.Millisecond, func(question int) error {
+				d := newDoubler(t.Context(), time.Millisecond, func(question int) error {
 					if question == 3 {
 						return test.fault()
 					}
