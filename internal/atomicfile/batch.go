@@ -5,14 +5,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-
-	"clawhub.example/clawhub/internal/fileio"
 )
 
 // flushers wait side by side, so that the disk can serve many with one commit.
@@ -40,15 +37,6 @@ func (b *Batch) Prepare(path string, r io.Reader, perm fs.FileMode) (*Pending, e
 		b.Add([]string{pending.temp}, nil)
 	}
 	return pending, err
-}
-
-// Create is [Write] for a new file, in a folder that nobody reads before [Batch.Flush].
-func (b *Batch) Create(path string, r io.Reader, perm fs.FileMode) error {
-	err := fileio.Create(os.OpenFile, path, r, perm)
-	if err == nil {
-		b.Add([]string{path}, []string{filepath.Dir(path)})
-	}
-	return err
 }
 
 // Flush puts all of it on disk, and empties the batch. A full disk may show only here.

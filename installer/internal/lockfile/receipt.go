@@ -68,7 +68,7 @@ func (r *Receipt) List() []bundle.File {
 	return files
 }
 
-// A Writer is [atomicfile.Write], or [atomicfile.Batch.Create] for a folder that is being staged.
+// A Writer is [atomicfile.Write], or a plain write into a staged folder that is flushed later.
 type Writer func(path string, r io.Reader, perm fs.FileMode) error
 
 // Write puts the receipt in a skill's folder.

@@ -3,6 +3,8 @@ package workdir
 import (
 	"context"
 	"errors"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -91,14 +93,19 @@ func (tx *Tx) Put(o *Occupant, entry lockfile.Entry, files *bundle.Bundle, backu
 	if err := fileio.Extract(slot, files); err != nil {
 		return "", err
 	}
-	err := lockfile.NewReceipt(entry, o.Previous, files.Files).In(o.Name).Write(slot, tx.unflushed.Create)
+	// Nothing joins the batch until all is written, as a removed file would fail the others' flush.
+	var written []string
+	create := func(path string, r io.Reader, perm fs.FileMode) error {
+		written = append(written, path)
+		return fileio.Create(os.OpenFile, path, r, perm)
+	}
+	err := lockfile.NewReceipt(entry, o.Previous, files.Files).In(o.Name).Write(slot, create)
 	if origin := tx.originFor(o, entry, files.Files); origin != nil && err == nil {
-		c.Stock, err = new(origin.Entry()), origin.Write(slot, tx.unflushed.Create)
+		c.Stock, err = new(origin.Entry()), origin.Write(slot, create)
 	}
 	if err != nil {
 		return "", errors.Join(err, removeAll(slot))
 	}
-	var written []string
 	for _, f := range files.Files {
 		written = append(written, filepath.Join(slot, filepath.FromSlash(f.Path)))
 	}
