@@ -126,8 +126,16 @@ func installOne(t testing.TB, registry, nginx, name string) {
 		return m.peer("clawhub", "--workdir", m.state(), "--no-input", "install", name).says(1, "Installed")
 	})
 	record(row{work, ours, "clawhub", stock, timesFaster(60)})
-	peak := newMachine(t, registry).weigh("install", name).says(1, " is ready").peak
-	record(row{Work: "Client's peak memory, install one", Ours: megabytes(peak), Target: atMost(30, "MB")})
+	recordPeak("install one", func() outcome { return newMachine(t, registry).weigh("install", name).says(1, " is ready") })
+}
+
+// recordPeak records the client's peak memory in several runs of an everyday command.
+func recordPeak(work string, weigh func() outcome) {
+	peaks := measured("MB")
+	for range sized(5, 1) {
+		peaks.Samples = append(peaks.Samples, megabytes(weigh().peak).Samples...)
+	}
+	record(row{Work: "Client's peak memory, " + work, Ours: peaks, Target: atMost(30, "MB")})
 }
 
 // installed returns a new machine with the skills on it.
@@ -158,8 +166,8 @@ func restoreFifty(t testing.TB, registry, nginx string, fifty shelf) {
 	}
 	record(row{Work: "Restore 50, time added by 50 ms of latency", Ours: added, Target: atMost(5, "round trips")})
 
-	peak := newMachine(t, registry).takeLock(installed(t, registry, fifty.names())).weigh("install").says(50, " is ready").peak
-	record(row{Work: "Client's peak memory, restore 50", Ours: megabytes(peak), Target: atMost(30, "MB")})
+	locked := installed(t, registry, fifty.names())
+	recordPeak("restore 50", func() outcome { return newMachine(t, registry).takeLock(locked).weigh("install").says(50, " is ready") })
 }
 
 func updateFifty(t testing.TB, registry string, fifty shelf) {
@@ -188,7 +196,7 @@ func checkMany(t testing.TB, registry string) {
 	ours := timed(ourRuns(), func() outcome { return m.ours("check", "--json").says(skills, listed).says(1, "\n  \"package\": ") })
 	stock := timed(sized(3, 1), func() outcome { return m.peer("openclaw", "skills", "list", "--json").says(skills, listed) })
 	record(row{"`check`, 200 skills", ours, "`openclaw skills list`", stock, timesFaster(100)})
-	record(row{Work: "Client's peak memory, `check` of 200", Ours: megabytes(m.weigh("check").peak), Target: atMost(30, "MB")})
+	recordPeak("`check` of 200", func() outcome { return m.weigh("check") })
 }
 
 // BenchmarkLargeSkill weighs the client while it publishes and installs the largest skill there can be.
@@ -203,11 +211,12 @@ func BenchmarkLargeSkill(b *testing.B) {
 	author := newMachine(b, srv.URL)
 	author.env = append(author.env, "CLAWHUB_TOKEN="+srv.AdminToken)
 	files.write(b, filepath.Join(author.home, name))
-	recordPeak := func(verb string, o outcome) {
+	recordLarge := func(verb string, o outcome) {
 		record(row{Work: fmt.Sprintf("Client's peak memory, %s %.0f MiB", verb, float64(bytes)/(1<<20)), Ours: megabytes(o.peak), Target: atMost(60, "MB")})
 	}
-	recordPeak("publish", author.weigh("publish", name, "--wait").says(1, "Published"))
-	recordPeak("install", newMachine(b, srv.URL).weigh("install", name).says(1, " is ready"))
+	recordLarge("publish", author.weigh("publish", name, "--wait").says(1, "Published"))
+	recordLarge("install", newMachine(b, srv.URL).weigh("install", name).says(1, " is ready"))
+	srv.recordMemory(b, "with that skill")
 }
 
 // BenchmarkLargeLock compares a lock with one that is a tenth as long.
@@ -235,6 +244,7 @@ func BenchmarkLargeLock(b *testing.B) {
 	for i, verb := range []string{"Restore", "List", "Update"} {
 		work, few := fmt.Sprintf("%s %s skills", verb, number(float64(len(many)))), fmt.Sprintf("%d skills", len(many)/10)
 		record(row{work, times[i], few, fewTimes[i], atMostTimes(10)})
-		record(row{work + ", peak memory", peaks[i], few, fewPeaks[i], atMostTimes(1.5)})
+		record(row{work + ", peak memory", peaks[i], few, fewPeaks[i], flatMemory})
 	}
+	srv.recordMemory(b, "with those locks")
 }

@@ -54,6 +54,7 @@ func BenchmarkServer(b *testing.B) {
 			measurements = append(measurements, func() float64 { return s.rate(b, r.token, r.path) })
 		}
 		figures := interleaved(measurements...)
+		hotFigure(kind.verdaccio, figures[0])
 		for i, r := range kind.ours {
 			record(row{r.work, figures[3+i], "Verdaccio", figures[0], atLeastTimes(kind.ofVerdaccio)})
 			record(row{r.work, figures[3+i], "nginx", figures[1], atLeastTimes(kind.partOfNginx)})

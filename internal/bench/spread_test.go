@@ -23,6 +23,9 @@ func BenchmarkSpread(b *testing.B) {
 	_, archive, err := latestArchive(seed.At(0))
 	check(b, err)
 	npm := startVerdaccio(b, archive)
+	for _, one := range []load{npm.Metadata, npm.Tarball} {
+		hotFigure(one, interleaved(func() float64 { return one.rate(b) })[0])
+	}
 
 	warm := catalog.serveWatched(b)
 	began := time.Now()
@@ -57,11 +60,12 @@ func BenchmarkSpread(b *testing.B) {
 			},
 			func() float64 { return warm.rate(b, token, kind.paths...) },
 		)
-		record(row{kind.work + ", cold", figures[1], "Verdaccio, one package", figures[0], atLeastTimes(2)})
+		hot := hotFigure(kind.verdaccio, figures[0])
+		record(row{kind.work + ", cold", figures[1], "Verdaccio, one package", hot, atLeastTimes(2)})
 		if *profiles != "" {
 			onNewServer(func(s watchedServer) { s.profile(b, kind.name+"-cold", token, kind.paths...) })
 		}
-		record(row{kind.work + ", warm", figures[2], "Verdaccio, one package", figures[0], atLeastTimes(2)})
+		record(row{kind.work + ", warm", figures[2], "Verdaccio, one package", hot, atLeastTimes(2)})
 		warm.profile(b, kind.name+"-warm", token, kind.paths...)
 	}
 	record(row{Work: "Server's peak memory," + over, Ours: megabytes(max(peak, warm.peakRSS(b))), Target: memoryTarget})

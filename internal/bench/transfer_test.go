@@ -31,7 +31,7 @@ func BenchmarkTransfer(b *testing.B) {
 		work, beside := tenfold.name+" of "+number(float64(10*sample))+" skills", number(float64(sample))
 		// A tenth more than linear allows for one run's noise.
 		record(row{work, measured("s", tenfold.took.Seconds()), beside, measured("s", once[i].took.Seconds()), atMostTimes(11)})
-		record(row{work + ", server's peak memory", megabytes(tenfold.peak), beside, megabytes(once[i].peak), flatMemory})
+		record(row{work + ", server's peak memory", megabytes(tenfold.peak), beside, megabytes(once[i].peak), flatServerMemory})
 	}
 }
 

@@ -34,7 +34,7 @@ func BenchmarkVersions(b *testing.B) {
 		ofLong, ofShort := compareP95(b, work, long, short)
 		record(row{work.name + ", p95 with " + number(many) + " versions", ofLong, number(few), ofShort, atMostTimes(many / few)})
 	}
-	record(row{"Server's peak memory, " + number(many) + " versions", megabytes(long.peakRSS(b)), number(few), megabytes(short.peakRSS(b)), flatMemory})
+	record(row{"Server's peak memory, " + number(many) + " versions", megabytes(long.peakRSS(b)), number(few), megabytes(short.peakRSS(b)), flatServerMemory})
 }
 
 // uncachedMetadata reads a skill just after a star has come and gone, which drops it from the cache.
@@ -51,3 +51,8 @@ func uncachedMetadata(slug string) timedWork {
 
 // flatMemory allows for the collector's slack, where ten times the work would otherwise take ten times the memory.
 var flatMemory = atMostTimes(1.5)
+
+var flatServerMemory = target{
+	Text: flatMemory.Text + ", and " + memoryTarget.Text,
+	Met:  func(ours, theirs float64) bool { return flatMemory.Met(ours, theirs) && memoryTarget.Met(ours, theirs) },
+}
