@@ -44,7 +44,7 @@ services:
       - scratch:/tmp # for large uploads while they are checked, and up to 2 GiB of blob cache
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    stop_grace_period: 30s
+    stop_grace_period: 40s
 
   postgres:
     image: postgres:17.6-bookworm

@@ -71,13 +71,16 @@ func writeSpan(out *strings.Builder, class, text string) {
 }
 
 // known has the spans of recent texts, since chroma takes tens of milliseconds over an ordinary file.
-var known = bounded.New[[]span](128)
+var known = bounded.New[[]span](maxKnownTexts)
 
 // Cache describes the process's cache of highlighted texts.
 func Cache() cachestats.Stats { return known.Stats() }
 
-// maxKnownSpans keeps known under 25 MiB.
-const maxKnownSpans = 8000
+// These keep known under 25 MiB.
+const (
+	maxKnownTexts = 128
+	maxKnownSpans = 8000
+)
 
 func spansOf(ctx context.Context, lexer chroma.Lexer, text string) []span {
 	if lexer == nil || len(text) > maxBytes || !utf8.ValidString(text) {
