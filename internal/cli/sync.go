@@ -134,11 +134,12 @@ func (a *app) printSyncPlan(run *publisher.Sync, to *publisher.Destination) {
 	}
 	out.Table("  ", rows)
 	for _, item := range run.Items {
-		if item.Err != nil {
+		switch {
+		case item.Err != nil:
 			a.printSynced(item)
-		} else if item.DuplicateOf != "" {
+		case item.DuplicateOf != "":
 			a.warnf("skipped %s, as %s has the same slug", a.shortPath(item.Folder), a.shortPath(item.DuplicateOf))
-		} else if item.Due() && item.Result.LeftBehind() {
+		case item.Due() && item.Result.LeftBehind():
 			a.warnf("%s: %s", item.Slug, leftBehind(item.Result))
 		}
 	}
