@@ -119,10 +119,11 @@ func (tr *trial) wantRefused(r *replica, large bool) release {
 	return probe
 }
 
+// wantUnready waits, as the answer from before the fault serves for half a second.
 func (tr *trial) wantUnready() {
-	if status := statusOf(tr.replicas[tr.round%2].url + "/readyz"); status != http.StatusServiceUnavailable {
-		tr.t.Errorf("/readyz gives %d in the midst of a fault", status)
-	}
+	await(tr.t, "/readyz to fail in the midst of a fault", func() bool {
+		return statusOf(tr.replicas[tr.round%2].url+"/readyz") == http.StatusServiceUnavailable
+	})
 }
 
 func (tr *trial) killOne() {
