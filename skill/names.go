@@ -2,7 +2,6 @@ package skill
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -11,14 +10,9 @@ const (
 	maxHandleLength = 40
 )
 
-var (
-	slugPattern   = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	handlePattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]*[a-z0-9])?$`)
-)
-
 // CheckSlug reports why slug cannot name a skill in a registry.
 func CheckSlug(slug string) error {
-	if len(slug) > maxSlugLength || !slugPattern.MatchString(slug) {
+	if len(slug) > maxSlugLength || !isName(slug, "-") || strings.Contains(slug, "--") {
 		return fmt.Errorf("the slug %.120q must be 1 to %d lower-case letters, digits and single inner hyphens", slug, maxSlugLength)
 	}
 	return nil
@@ -26,17 +20,29 @@ func CheckSlug(slug string) error {
 
 // CheckHandle reports why handle cannot name a user or an organisation.
 func CheckHandle(handle string) error {
-	if len(handle) > maxHandleLength || !handlePattern.MatchString(handle) {
+	if len(handle) > maxHandleLength || !isName(handle, "._-") {
 		return fmt.Errorf(`the owner %.120q must be 1 to %d lower-case letters, digits, ".", "_" or "-", with a letter or digit at each end`, handle, maxHandleLength)
 	}
 	return nil
 }
 
+// isName reports whether name is lower-case letters and digits, with any of marks between
+// its ends. Every request checks a name, and a pattern took 3% of the server's time.
+func isName(name, marks string) bool {
+	for i, r := range name {
+		inner := i > 0 && i < len(name)-1
+		if !isLowerOrDigit(r) && (!inner || !strings.ContainsRune(marks, r)) {
+			return false
+		}
+	}
+	return name != ""
+}
+
+func isLowerOrDigit(r rune) bool { return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' }
+
 // Slugify turns a folder name into a slug, as the stock client does. The
 // result may be empty or too long, so check it with [CheckSlug].
 func Slugify(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
-	})
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !isLowerOrDigit(r) })
 	return strings.Join(words, "-")
 }

@@ -18,6 +18,8 @@ const (
 	maxKeptConnections = 3072
 
 	softMemoryLimit = 112 << 20
+	// growthPercent lets a small heap grow fourfold, as the limit bounds a large one.
+	growthPercent = 300
 )
 
 // limitConnections returns a listener that stops accepting when the server is
@@ -42,9 +44,10 @@ func limitConnections(web *http.Server, listener net.Listener, kept, most int) n
 	return netutil.LimitListener(listener, most)
 }
 
-// limitMemory has the collector work harder near [softMemoryLimit], until ctx ends. The
+// limitMemory has the collector rest below [softMemoryLimit] and work harder near it, until ctx ends. The
 // limit rises with what is really in use, since a fixed one below that would have it run without pause.
 func limitMemory(ctx context.Context) {
+	defer debug.SetGCPercent(debug.SetGCPercent(growthPercent))
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(softMemoryLimit))
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}, {Name: "/memory/classes/heap/unused:bytes"}}
 	for tick := time.Tick(250 * time.Millisecond); ; {

@@ -62,7 +62,7 @@ func (s *server) run(ctx context.Context) (err error) {
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	if s.env.Get("GOMEMLIMIT") == "" {
+	if s.env.Get("GOMEMLIMIT") == "" && s.env.Get("GOGC") == "" {
 		go limitMemory(ctx)
 	}
 	cfg := s.registryConfig()
