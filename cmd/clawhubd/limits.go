@@ -46,8 +46,10 @@ func limitConnections(web *http.Server, listener net.Listener, kept, most int) n
 
 // limitMemory has the collector rest below [softMemoryLimit] and work harder near it, until ctx ends. The
 // limit rises with what is really in use, since a fixed one below that would have it run without pause.
-func limitMemory(ctx context.Context) {
-	defer debug.SetGCPercent(debug.SetGCPercent(growthPercent))
+func limitMemory(ctx context.Context, percentSet bool) {
+	if !percentSet {
+		defer debug.SetGCPercent(debug.SetGCPercent(growthPercent))
+	}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(softMemoryLimit))
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}, {Name: "/memory/classes/heap/unused:bytes"}}
 	for tick := time.Tick(250 * time.Millisecond); ; {

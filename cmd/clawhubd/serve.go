@@ -62,8 +62,8 @@ func (s *server) run(ctx context.Context) (err error) {
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	if s.env.Get("GOMEMLIMIT") == "" && s.env.Get("GOGC") == "" {
-		go limitMemory(ctx)
+	if s.env.Get("GOMEMLIMIT") == "" {
+		go limitMemory(ctx, s.env.Get("GOGC") != "")
 	}
 	cfg := s.registryConfig()
 	if err := cfg.Validate(); err != nil {

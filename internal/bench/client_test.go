@@ -216,7 +216,7 @@ func BenchmarkLargeSkill(b *testing.B) {
 	}
 	recordLarge("publish", author.weigh("publish", name, "--wait").says(1, "Published"))
 	recordLarge("install", newMachine(b, srv.URL).weigh("install", name).says(1, " is ready"))
-	srv.recordMemory(b, "with that skill")
+	srv.recordMemory(b, "with a 50 MiB skill")
 }
 
 // BenchmarkLargeLock compares a lock with one that is a tenth as long.
@@ -246,5 +246,5 @@ func BenchmarkLargeLock(b *testing.B) {
 		record(row{work, times[i], few, fewTimes[i], atMostTimes(10)})
 		record(row{work + ", peak memory", peaks[i], few, fewPeaks[i], flatMemory})
 	}
-	srv.recordMemory(b, "with those locks")
+	srv.recordMemory(b, "with large locks")
 }
