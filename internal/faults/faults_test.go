@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"clawhub.example/clawhub/internal/probe"
 )
 
 // publishesPerRound is how many versions go by while each fault happens once.
@@ -112,18 +114,23 @@ func statusOf(url string) int {
 
 // wantRefused publishes new files to a replica that cannot have stored them for sure.
 func (tr *trial) wantRefused(r *replica, large bool) release {
-	probe := tr.fresh()
-	if probe.large = large; tr.publish(r.url, probe) {
-		tr.t.Errorf("%s was acknowledged in the midst of a fault", probe.Ref)
+	attempt := tr.fresh()
+	if attempt.large = large; tr.publish(r.url, attempt) {
+		tr.t.Errorf("%s was acknowledged in the midst of a fault", attempt.Ref)
 	}
-	return probe
+	return attempt
 }
 
-// wantUnready waits, as the answer from before the fault serves for half a second.
 func (tr *trial) wantUnready() {
-	await(tr.t, "/readyz to fail in the midst of a fault", func() bool {
-		return statusOf(tr.replicas[tr.round%2].url+"/readyz") == http.StatusServiceUnavailable
-	})
+	url := tr.replicas[tr.round%2].url + "/readyz"
+	status := statusOf(url)
+	if status == http.StatusOK { // that answer may be from before the fault, but the next cannot
+		time.Sleep(probe.Keep)
+		status = statusOf(url)
+	}
+	if status != http.StatusServiceUnavailable {
+		tr.t.Errorf("/readyz gives %d in the midst of a fault", status)
+	}
 }
 
 func (tr *trial) killOne() {

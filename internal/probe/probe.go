@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// keep is how long an answer serves.
-const keep = 500 * time.Millisecond
+// Keep is how long an answer serves.
+const Keep = 500 * time.Millisecond
 
 // Probe looks at most twice a second, and never twice at once.
 type Probe[T any] struct {
@@ -46,7 +46,7 @@ func (p *Probe[T]) Get() (T, error) {
 func (p *Probe[T]) current() *look[T] {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if l := p.last; l != nil && (l.ended.IsZero() || time.Since(l.ended) < keep) {
+	if l := p.last; l != nil && (l.ended.IsZero() || time.Since(l.ended) < Keep) {
 		return l
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), p.Timeout)

@@ -34,7 +34,7 @@ func TestAFloodSharesOneLookEvenIfItHangs(t *testing.T) {
 			t.Errorf("%d looks in %s", looks.Load(), took)
 		}
 		close(release)
-		time.Sleep(2 * keep)
+		time.Sleep(2 * Keep)
 		for range 100 {
 			if n, err := p.Get(); n != 2 || err != nil {
 				t.Fatalf("look %d: %v", n, err)
