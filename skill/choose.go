@@ -180,9 +180,7 @@ func platformFolders(folders string) []string {
 }
 
 func hintWords(text string) []string {
-	text = strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
-	}), " ")
+	text = strings.ReplaceAll(Slugify(text), "-", " ")
 	text = strings.ReplaceAll(text, "x86 64", "amd64")
 	text = strings.ReplaceAll(text, "apple silicon", "applesilicon")
 	return strings.Fields(text)

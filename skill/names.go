@@ -27,7 +27,7 @@ func CheckHandle(handle string) error {
 }
 
 // isName reports whether name is lower-case letters and digits, with any of marks between
-// its ends. Every request checks a name, and a pattern took 3% of the server's time.
+// its ends. It is not a regexp, as the server checks a name in every request.
 func isName(name, marks string) bool {
 	for i, r := range name {
 		inner := i > 0 && i < len(name)-1
